@@ -1,0 +1,113 @@
+"""The lines of a split, as large blocks of UTF-8. Text, CSV and JSON all start here.
+
+Only LF, CR and CRLF end a line. A split has the lines that start after its `start` and no later
+than its `end`, and the first split has the first line too. So every line is in exactly one split,
+wherever the cuts fall.
+"""
+
+import codecs
+import re
+from collections.abc import Iterable, Iterator
+from typing import BinaryIO
+
+from lineal.io.compression import codec_of, decompress
+from lineal.io.errors import MalformedInputError
+from lineal.io.opening import open_split, read_range
+from lineal.io.planning import Split
+from lineal.io.stores import FileInfo, Stores
+
+# Small enough for a block and its lines to stay in the processor's cache.
+BLOCK_BYTES = 256 << 10
+_PROBE_BYTES = 16 << 10
+_LINE_END = re.compile(rb"\r\n?|\n")
+
+
+def normal_encoding(name: str) -> str:
+    """Python's name for a text encoding."""
+    try:
+        "".encode(name)
+        return codecs.lookup(name).name.removesuffix("-sig")
+    except LookupError:
+        raise ValueError(f"unknown encoding {name!r}") from None
+
+
+def can_cut(path: str, encoding: str = "utf-8") -> bool:
+    """Whether a reader can start at any line end that it finds in the bytes of this file."""
+    stateful = encoding.startswith(("iso2022", "utf-7", "hz"))
+    return not codec_of(path) and not stateful and "\r\n".encode(encoding) == b"\r\n"
+
+
+def line_blocks(
+    stores: Stores, split: Split, encoding: str = "utf-8", step: int = BLOCK_BYTES
+) -> Iterator[bytes]:
+    """Blocks of whole lines with their line ends, without the file's byte-order mark."""
+    with open_split(stores, split) as stream:
+        start = next_line(stream, split.file, split.start, split.end) if split.start else 0
+        if start <= split.end:
+            end = next_line(stream, split.file, split.end, split.file.size)
+            end = min(end, split.file.size)
+            yield from range_blocks(stream, split.file, start, end, encoding, step)
+
+
+def range_blocks(
+    stream: BinaryIO, file: FileInfo, start: int, end: int, encoding: str, step: int
+) -> Iterator[bytes]:
+    """Like `line_blocks`, for a range that is known to start and end between lines."""
+    chunks = content(stream, file, start, end, encoding, step)
+    blocks = _whole_lines(chunks)
+    if start == 0 and (first := next(blocks, b"").removeprefix(codecs.BOM_UTF8)):
+        yield first
+    yield from blocks
+
+
+def content(
+    stream: BinaryIO, file: FileInfo, start: int, end: int, encoding: str, step: int = BLOCK_BYTES
+) -> Iterator[bytes]:
+    """A range of a file, decompressed and recoded to UTF-8, in chunks that end anywhere."""
+    if codec_of(file.path):
+        chunks = decompress(stream, file.path, step)
+    else:
+        chunks = read_range(stream, file, start, end, step)
+    return chunks if encoding == "utf-8" else _recode(chunks, encoding, file.path, start)
+
+
+def next_line(stream: BinaryIO, file: FileInfo, position: int, limit: int) -> int:
+    """Where the first line after `position` starts, or beyond `limit` if that is no earlier."""
+    if position >= limit:
+        return limit + 1
+    for chunk in read_range(stream, file, position, limit, _PROBE_BYTES):
+        if match := _LINE_END.search(chunk):
+            position += match.end()
+            cut_crlf = match[0] == b"\r" and match.end() == len(chunk) and position < file.size
+            return position + (cut_crlf and stream.read(1) == b"\n")
+        position += len(chunk)
+    return limit + 1
+
+
+def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    pending: list[bytes | memoryview] = []
+    for chunk in chunks:
+        # A CR at the very end may be half of a CRLF.
+        cut = chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1
+        if not cut:
+            pending.append(chunk)
+            continue
+        whole = not pending and cut == len(chunk)
+        yield chunk if whole else b"".join([*pending, memoryview(chunk)[:cut]])
+        pending = [chunk[cut:]] if cut < len(chunk) else []
+    if last := b"".join(pending):
+        yield last
+
+
+def _recode(chunks: Iterable[bytes], encoding: str, path: str, position: int) -> Iterator[bytes]:
+    decoder = codecs.getincrementaldecoder(encoding)()
+    try:
+        for chunk in chunks:
+            yield decoder.decode(chunk).encode()
+            position += len(chunk)
+        yield decoder.decode(b"", final=True).encode()
+    except UnicodeError as error:
+        position += getattr(error, "start", 0)
+        raise MalformedInputError(
+            f"{path} is not {encoding} near byte {position}; name its encoding with `encoding`"
+        ) from error
