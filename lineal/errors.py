@@ -30,5 +30,9 @@ class JobCancelledError(JobFailedError):
     """The job was cancelled, or its context was stopped."""
 
 
+class RecomputedError(JobFailedError):
+    """Lost data came back different after part of the old data had reached the program."""
+
+
 class StorageError(LinealError, OSError):
     """The machine could not keep or return lineal's scratch files."""

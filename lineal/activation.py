@@ -1,0 +1,91 @@
+"""Making `import pyspark` give lineal, in this process and its workers. Nothing is installed."""
+
+import importlib
+import sys
+from collections.abc import Sequence
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+from lineal.errors import UsageError
+from lineal.version import SPARK_VERSION
+
+# Each module of PySpark's, and those of lineal that hold its names.
+MODULES = {
+    "pyspark": ["lineal"],
+    "pyspark.accumulators": ["lineal.accumulators"],
+    "pyspark.broadcast": ["lineal.broadcast"],
+    "pyspark.conf": ["lineal.conf"],
+    "pyspark.context": ["lineal.context"],
+    "pyspark.core": [],
+    "pyspark.core.broadcast": ["lineal.broadcast"],
+    "pyspark.core.context": ["lineal.context"],
+    "pyspark.core.files": ["lineal.files"],
+    "pyspark.core.rdd": ["lineal.rdd"],
+    "pyspark.core.status": ["lineal.status"],
+    "pyspark.files": ["lineal.files"],
+    "pyspark.rdd": ["lineal.rdd"],
+    "pyspark.resultiterable": ["lineal.resultiterable"],
+    "pyspark.serializers": ["lineal.serializers"],
+    "pyspark.sql": ["lineal.sql"],
+    "pyspark.sql.session": ["lineal.sql.session"],
+    "pyspark.sql.types": ["lineal.types", "lineal.types.datatypes"],
+    "pyspark.statcounter": ["lineal.statcounter"],
+    "pyspark.status": ["lineal.status"],
+    "pyspark.storagelevel": ["lineal.storagelevel"],
+    "pyspark.taskcontext": ["lineal.taskcontext"],
+    "pyspark.util": ["lineal.threads"],
+    "pyspark.version": [],
+}
+
+
+def activate() -> None:
+    """From now on `import pyspark` gives lineal, whether or not PySpark is installed."""
+    if "pyspark" in sys.modules and not hasattr(sys.modules["pyspark"], "__lineal__"):
+        raise UsageError("PySpark is already imported; call lineal.activate() before that")
+    if _Importer not in sys.meta_path:
+        sys.meta_path.insert(0, _Importer)
+    importlib.import_module("pyspark")
+
+
+class _Alias(ModuleType):
+    __lineal__ = True
+
+    def __getattr__(self, name: str) -> Any:
+        homes = [importlib.import_module(home) for home in MODULES[self.__name__]]
+        if name == "__all__":
+            return [n for home in homes for n in getattr(home, "__all__", None) or _defined(home)]
+        if f"{self.__name__}.{name}" in MODULES:
+            return importlib.import_module(f"{self.__name__}.{name}")
+        for home in homes:
+            if not name.startswith("__") and hasattr(home, name):
+                return getattr(home, name)
+        raise AttributeError(f"lineal does not support {self.__name__}.{name}")
+
+
+def _defined(module: ModuleType) -> list[str]:
+    return [
+        name
+        for name, value in vars(module).items()
+        if not name.startswith("_") and getattr(value, "__module__", None) == module.__name__
+    ]
+
+
+class _Importer:
+    @classmethod
+    def find_spec(
+        cls, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if name.partition(".")[0] != "pyspark":
+            return None
+        if name not in MODULES:
+            raise ModuleNotFoundError(f"lineal does not support {name}")
+        return ModuleSpec(name, cls, is_package=True)  # type: ignore[arg-type]
+
+    @staticmethod
+    def create_module(spec: ModuleSpec) -> ModuleType:
+        return _Alias(spec.name)
+
+    @staticmethod
+    def exec_module(module: ModuleType) -> None:
+        vars(module)["__version__"] = SPARK_VERSION

@@ -1,0 +1,110 @@
+"""Read-only values that each worker loads once, however many tasks use them."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import pickle
+import weakref
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+from lineal.closures import freeze, keep_alive
+from lineal.errors import StorageError, UsageError
+from lineal.shuffle.blocks import BlockFile, creating, read_blocks
+from lineal.taskcontext import TaskContext
+
+T = TypeVar("T")
+
+_ids = itertools.count()
+_loaded: dict[str, Any] = {}  # in a worker, by path
+_in_driver: weakref.WeakValueDictionary[str, Broadcast[Any]] = weakref.WeakValueDictionary()
+
+
+class Broadcast(Generic[T]):
+    """Made by `SparkContext.broadcast`. It is freed when neither it nor an RDD using it is left.
+
+    >>> prices = sc.broadcast({"tea": 3, "pie": 5})
+    >>> sc.parallelize(["tea", "pie", "tea"]).map(lambda item: prices.value[item]).sum()
+    11
+    """
+
+    def __init__(self, file: BlockFile, release: Callable[[bool], None] | None = None) -> None:
+        self._file = file
+        self._release = release
+        self._value: list[T] = []
+        self._captured: tuple[object, ...] = ()
+        self._destroyed = False
+
+    @classmethod
+    def _create(cls, value: T, scratch: str, release: Callable[[str, bool], None]) -> Broadcast[T]:
+        name = f"broadcast-{next(_ids)}"
+        path = os.path.join(scratch, name, "value")
+        frozen = freeze(value, "The broadcast", is_data=True)
+        with creating(path, 1) as writer:
+            writer.write(0, frozen.data, 1)
+            made = _in_driver[path] = cls(writer.finish(path), lambda keep: release(name, keep))
+        made._captured = frozen.captured
+        weakref.finalize(made, release, name, False).atexit = False
+        return made
+
+    @property
+    def value(self) -> T:
+        """The value as it was when it was broadcast.
+
+        >>> sc.broadcast([1, 2]).value
+        [1, 2]
+        """
+        if not self._value:
+            path = self._file.path
+            self._value.append(_loaded[path] if path in _loaded else self._load())
+            if TaskContext._current is not None:
+                _loaded[path] = self._value[0]
+        return self._value[0]
+
+    def unpersist(self, blocking: bool = False) -> None:
+        """Drop the workers' copies. They load it again if they need it.
+
+        >>> table = sc.broadcast({1: "one"})
+        >>> table.unpersist()
+        >>> sc.parallelize([1]).map(lambda n: table.value[n]).collect()
+        ['one']
+        """
+        self._free(keep_file=True)
+
+    def destroy(self, blocking: bool = False) -> None:
+        """Free it for good.
+
+        >>> sc.broadcast({1: "one"}).destroy()
+        """
+        self._free(keep_file=False)
+        self._destroyed = True
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self._destroyed:
+            raise UsageError("this broadcast has been destroyed")
+        keep_alive(self)
+        return _restore, (self._file,)
+
+    def _load(self) -> Any:
+        try:
+            [data] = read_blocks(self._file, 0)
+        except OSError as error:
+            raise StorageError(
+                f"the broadcast was destroyed, or its context stopped, or its file is lost: {error}"
+            ) from None
+        return pickle.loads(data)
+
+    def _free(self, keep_file: bool) -> None:
+        if self._release is None:
+            raise UsageError("only the driver can unpersist or destroy a broadcast")
+        self._release(keep_file)
+
+
+def _restore(file: BlockFile) -> Broadcast[Any]:
+    return _in_driver.get(file.path) or Broadcast(file)
+
+
+def unload(directories: list[str]) -> None:
+    for directory in directories:
+        _loaded.pop(os.path.join(directory, "value"), None)

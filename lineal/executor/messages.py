@@ -1,0 +1,35 @@
+"""What passes between the pool and a worker, besides the scheduler's own events."""
+
+from typing import NamedTuple
+
+from lineal.scheduler.tasks import Task
+
+HOST = "localhost"
+
+
+class WorkerSettings(NamedTuple):
+    scratch: str
+    workers: int
+    memory: int | None
+    spill_after: int | None
+
+
+class Hello(NamedTuple):
+    pid: int
+
+
+class Run(NamedTuple):
+    task: Task
+    # None for those that the worker's last task also needed, which it has kept.
+    frozen: dict[int, bytes | None]
+
+
+class Forget(NamedTuple):
+    """Drop what is held in memory for the files at or under these paths."""
+
+    paths: list[str]
+
+
+class Wrote(NamedTuple):
+    stream: str
+    text: str

@@ -1,0 +1,182 @@
+"""Running one task: its instructions in order, then its output to a file or to the driver."""
+
+import importlib
+import os
+import pickle
+import sys
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from lineal import broadcast
+from lineal.executor.failures import describe
+from lineal.executor.messages import HOST, Run
+from lineal.executor.object_cache import Candidate, ObjectCache
+from lineal.files import SparkFiles
+from lineal.memory import gauge
+from lineal.pipeline.pairs import Batch
+from lineal.pipeline.records import Records
+from lineal.rdd.base import Compute
+from lineal.scheduler import tasks
+from lineal.scheduler.events import ResultBlock, TaskEnded
+from lineal.shuffle import reader
+from lineal.shuffle.blocks import BlockFile, creating, read_blocks
+from lineal.shuffle.encoding import encode
+from lineal.shuffle.spill import shallow
+from lineal.shuffle.writer import ShuffleWriter, check_witness
+from lineal.taskcontext import TaskContext
+
+
+class TaskKilled(BaseException):
+    """Raised in a task that the driver has cancelled."""
+
+
+def _read_local(host: str, file: BlockFile, partition: int) -> Any:
+    return read_blocks(file, partition)
+
+
+class TaskRunner:
+    """What a worker keeps from task to task."""
+
+    def __init__(
+        self, scratch: str, send: Callable[[ResultBlock], None], fetch: reader.Fetch = _read_local
+    ) -> None:
+        self.scratch, self.send, self.fetch = scratch, send, fetch
+        self.objects = ObjectCache()
+        self.frozen: dict[int, bytes] = {}
+        self._added_files = 0
+        gauge.shed = self.objects.clear
+        SparkFiles._use(scratch)
+
+    def run(self, message: Run, set_interruptible: Callable[[bool], None]) -> TaskEnded:
+        self.frozen = {k: self.frozen[k] if v is None else v for k, v in message.frozen.items()}
+        attempt = _Attempt(self, message.task)
+        gauge.spilled_bytes = 0
+        outcome: tasks.Outcome
+        try:
+            try:
+                set_interruptible(True)
+                outcome = attempt.run()
+            finally:
+                set_interruptible(False)
+        except TaskKilled:
+            outcome = tasks.Killed()
+        except BaseException as error:
+            outcome = tasks.Failed(describe(error))
+        TaskContext._current = None
+        if attempt.fetch_errors:  # even if the user's code caught it and carried on
+            first = attempt.fetch_errors[0]
+            outcome = tasks.FetchFailed(first.lost, str(first))
+        return TaskEnded(attempt.header.attempt, outcome, attempt.cached, gauge.spilled_bytes)
+
+    def follow(self, environment: tasks.Environment) -> None:
+        """Take on the driver's import path and working directory."""
+        with suppress(OSError):
+            os.chdir(environment.directory)
+        if sys.path != environment.path or self._added_files != environment.added_files:
+            sys.path[:], self._added_files = environment.path, environment.added_files
+            importlib.invalidate_caches()
+        if environment.as_pyspark:
+            importlib.import_module("lineal.activation").activate()
+
+    def forget(self, paths: list[str]) -> None:
+        self.objects.forget(set(paths))
+        broadcast.unload(paths)
+
+
+class _Attempt:
+    def __init__(self, runner: TaskRunner, task: tasks.Task) -> None:
+        self._runner, self._task = runner, task
+        self.header = task.header
+        self.cached: list[tasks.Stored] = []
+        self.fetch_errors: list[reader.FetchError] = []
+        self._used: set[int] = set()
+
+    def run(self) -> tasks.Succeeded:
+        task, header = self._task, self.header
+        environment: tasks.Environment = self._load(header.environment)
+        self._runner.follow(environment)
+        context = TaskContext._current = TaskContext(header, environment.properties)
+        values: list[Records] = []
+        for instruction in task.instructions:
+            values.append(self._evaluate(instruction, values, context))
+
+        if isinstance(task, tasks.ShuffleMapTask):
+            writer: ShuffleWriter = self._load(task.writer)
+            path = self._path(task.dataset, header.partition)
+            file, witness = writer.write(values[-1], header.partition, path)
+            location = reader.Location(task.dataset, header.partition, HOST, file)
+            return tasks.Succeeded(tasks.Stored(location, context._take_updates(), witness))
+        last = b""
+        for block in encode(values[-1].batches()):
+            if last:
+                self._runner.send(ResultBlock(header.attempt, last))
+            last = block.data
+        return tasks.Succeeded(None, last, context._take_updates())
+
+    def _load(self, key: int) -> Any:
+        # Afresh each time, so that no partition sees what another did to its closure.
+        return pickle.loads(self._runner.frozen[key])
+
+    def _compute(
+        self, function: int, partition: int, description: Any, *inputs: Records
+    ) -> Records:
+        compute: Compute = self._load(function)
+        return compute(partition, description, list(inputs))
+
+    def _path(self, dataset: str, partition: int) -> str:
+        return os.path.join(self._runner.scratch, dataset, f"{partition}-{self.header.attempt}")
+
+    def _evaluate(
+        self, instruction: tasks.Instruction, values: list[Records], context: TaskContext
+    ) -> Records:
+        match instruction:
+            case tasks.Compute(function, partition, description, inputs):
+                sources = [values[position] for position in inputs]
+                call = partial(self._compute, function, partition, description)
+                if function not in self._used:
+                    self._used.add(function)
+                    return shallow(call(*sources))
+                # Each of many coalesced partitions has its own closure, loaded only when read.
+                return shallow(Records(lambda *parts: call(*parts).chunks(), *sources))
+            case tasks.ReadShuffle(outputs, partition):
+                locations, witnesses = self._load(outputs)
+                for witness in witnesses:
+                    check_witness(witness)
+                fetch = self._runner.fetch
+                return Records(reader.read, locations, partition, fetch, self.fetch_errors)
+            case tasks.ReadCache(location):
+                return self._cached(location)
+            case tasks.WriteCache():
+                return self._cached(self._write(instruction, values[instruction.input], context))
+
+    def _cached(self, location: reader.Location) -> Records:
+        return Records(_read_cached, self._runner, location, self.fetch_errors)
+
+    def _write(
+        self, target: tasks.WriteCache, records: Records, context: TaskContext
+    ) -> reader.Location:
+        path, candidate = self._path(target.dataset, target.partition), Candidate()
+        # These updates belong to the partition, which later tasks will read and not compute.
+        outer, context._updates = context._updates, {}
+        with creating(path, 1) as writer:
+            for _, batch, data in encode(records.batches()):
+                writer.write(0, data, len(batch))
+                if target.in_memory:
+                    candidate.add(batch, len(data))
+            if self.fetch_errors:
+                raise self.fetch_errors[0]
+            location = reader.Location(target.dataset, target.partition, HOST, writer.finish(path))
+        self.cached.append(tasks.Stored(location, context._take_updates()))
+        context._updates = outer
+        if target.in_memory:
+            self._runner.objects.put(path, candidate)
+        return location
+
+
+def _read_cached(
+    runner: TaskRunner, location: reader.Location, errors: list[reader.FetchError]
+) -> Iterable[Batch]:
+    held = runner.objects.get(location.file.path)
+    return reader.read([location], 0, runner.fetch, errors) if held is None else held

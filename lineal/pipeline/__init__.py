@@ -1,0 +1,1 @@
+"""Inside a task: a partition's records, and the generated loops that run steps over them."""

@@ -1,0 +1,1 @@
+"""The methods of `RDD`, a module for each family. `core` gathers them into the class."""

@@ -1,0 +1,96 @@
+"""Which partition a record goes to in a shuffle."""
+
+import operator
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+from lineal.pipeline.pairs import Batch, Pairs
+from lineal.shuffle import routing
+from lineal.shuffle.encoding import Router
+from lineal.shuffle.keys import portable_hash
+
+
+class Partitioner:
+    """Puts a key in partition `partitionFunc(key) % numPartitions`."""
+
+    keyed = True
+
+    def __init__(self, numPartitions: int, partitionFunc: Callable[[Any], int]) -> None:
+        self.numPartitions = operator.index(numPartitions)
+        self.partitionFunc = partitionFunc
+
+    def __call__(self, k: Any) -> int:
+        return self.partitionFunc(k) % self.numPartitions
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Partitioner)
+            and self.numPartitions == other.numPartitions
+            and self.partitionFunc == other.partitionFunc
+        )
+
+    def __hash__(self) -> int:
+        return self.numPartitions
+
+    def router(self, index: int) -> Router[Any]:
+        return partial(routing.by_key, count=self.numPartitions, function=self.partitionFunc)
+
+
+class HashPartitioner(Partitioner):
+    def __init__(self, numPartitions: int) -> None:
+        super().__init__(numPartitions, portable_hash)
+
+
+class RangePartitioner(Partitioner):
+    """Puts keys in order: each partition ends at one of `bounds`, which are ascending sort keys."""
+
+    keyed = False  # the sort that follows needs whole records
+
+    def __init__(
+        self, bounds: list[Any], ascending: bool, sort_key: Callable[[Any], Any] | None
+    ) -> None:
+        self._bounds, self._ascending, self._sort_key = bounds, ascending, sort_key
+        super().__init__(len(bounds) + 1, partial(_position, bounds, ascending, sort_key))
+
+    def router(self, index: int) -> Router[Any]:
+        return self._route
+
+    def _route(self, batch: Batch) -> list[tuple[int, list[Any]]]:
+        keys = batch.keys if isinstance(batch, Pairs) else [record[0] for record in batch]
+        if self._sort_key:
+            keys = [self._sort_key(key) for key in keys]
+        # As after any other shuffle, a pair that was a list or a namedtuple arrives as a tuple.
+        records = list(batch if isinstance(batch, Pairs) else map(tuple, batch))
+        positions = map(partial(bisect_left, self._bounds), keys)
+        parts = routing.by_position(records, self.numPartitions, positions)
+        return parts if self._ascending else [(len(self._bounds) - i, part) for i, part in parts]
+
+
+def _position(
+    bounds: list[Any], ascending: bool, sort_key: Callable[[Any], Any] | None, key: Any
+) -> int:
+    position = bisect_left(bounds, sort_key(key) if sort_key else key)
+    return position if ascending else len(bounds) - position
+
+
+class RoundRobin:
+    """Deals records out evenly, whatever they are. It gives an RDD no partitioner."""
+
+    keyed = False
+
+    def __init__(self, numPartitions: int, maps: int) -> None:
+        self.numPartitions = numPartitions
+        self._maps = maps
+
+    def router(self, index: int) -> Router[Any]:
+        # Maps start far apart, so that what each has left over goes to different partitions.
+        turn = index * self.numPartitions // self._maps
+
+        def route(batch: Batch) -> Iterator[tuple[int, Batch]]:
+            nonlocal turn
+            first, turn = turn, turn + len(batch)
+            return routing.in_turn(batch, self.numPartitions, first)
+
+        return route

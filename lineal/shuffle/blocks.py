@@ -1,0 +1,139 @@
+"""The block file, which holds map outputs, cached partitions and spills alike.
+
+    block block ...   pickled batches, of any partitions in any order
+    entries           for each partition, the offset, length and checksum of its blocks
+    slots             for each partition, the offset, length and checksum of its entries
+
+Every byte that a reader uses is under a checksum, and it needs two small reads to find its
+blocks however many partitions there are. The files never outlive their context.
+"""
+
+import os
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import IO, NamedTuple
+from zlib import crc32
+
+from lineal.errors import StorageError
+
+_EXTENT = struct.Struct("<QQI")
+_SEED = 1  # a zeroed extent must not pass for an empty one
+
+
+class DamagedError(OSError):
+    """The file does not hold what was written to it."""
+
+
+class BlockFile(NamedTuple):
+    """All that the driver knows of a finished file: the same few bytes for any partition count."""
+
+    path: str
+    size: int
+    partitions: int
+    records: int
+    fingerprint: int  # equal for two files that hold the same blocks for each partition
+
+
+@contextmanager
+def storing(directory: str | None) -> Iterator[None]:
+    """Turn a failure to write scratch data into an error that says what to do."""
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(
+            f"cannot write to the scratch directory {directory}: {error.strerror or error}. "
+            "Free some space there, or set spark.local.dir to another directory"
+        ) from None
+
+
+class BlockWriter:
+    def __init__(self, file: IO[bytes], directory: str | None, partitions: int) -> None:
+        self._file = file
+        self._directory = directory
+        self._entries = [bytearray() for _ in range(partitions)]
+        self._checksums = [_SEED] * partitions
+        self.size = 0
+        self.records = [0] * partitions
+
+    def write(self, partition: int, block: bytes, records: int) -> None:
+        extent = self._append(block)
+        self._entries[partition] += extent
+        self._checksums[partition] = crc32(extent[8:], self._checksums[partition])
+        self.records[partition] += records
+
+    def finish(self, path: str) -> BlockFile:
+        slots, offset = [], self.size
+        for entries in self._entries:
+            slots.append(_EXTENT.pack(offset, len(entries), crc32(entries, _SEED)))
+            offset += len(entries)
+        self._append(b"".join([*self._entries, *slots]))
+        self._flush()
+        fingerprint = hash(tuple(self._checksums))
+        return BlockFile(path, self.size, len(slots), sum(self.records), fingerprint)
+
+    def blocks(self, partition: int) -> Iterator[bytes]:
+        """Read back what has been written so far."""
+        self._flush()
+        for extent in _EXTENT.iter_unpack(bytes(self._entries[partition])):
+            yield _read(self._file, self.size, *extent)
+
+    def _append(self, data: bytes) -> bytes:
+        extent = _EXTENT.pack(self.size, len(data), crc32(data, _SEED))
+        try:
+            if self._file.tell() != self.size:
+                self._file.seek(self.size)
+            self._file.write(data)
+        except OSError:
+            with storing(self._directory):
+                raise
+        self.size += len(data)
+        return extent
+
+    def _flush(self) -> None:
+        with storing(self._directory):
+            self._file.flush()
+
+
+@contextmanager
+def creating(path: str, partitions: int) -> Iterator[BlockWriter]:
+    """A writer for a new file, which is removed again if anything goes wrong.
+
+    Each attempt has its own path, and nobody learns it until the attempt has succeeded.
+    """
+    directory = os.path.dirname(path)
+    with storing(directory):
+        os.makedirs(directory, mode=0o700, exist_ok=True)
+        file = open(path, "wb")  # noqa: SIM115 - closing a full disk's file raises once more
+    try:
+        yield BlockWriter(file, directory, partitions)
+    except BaseException:
+        with suppress(OSError):
+            os.remove(path)
+        raise
+    finally:
+        with suppress(OSError):
+            file.close()
+
+
+def read_blocks(source: BlockFile, partition: int) -> Iterator[bytes]:
+    """One partition's blocks in the order written. Raises `OSError` if any is lost or damaged."""
+    with open(source.path, "rb", buffering=0) as file:
+        file.seek(source.size - (source.partitions - partition) * _EXTENT.size)
+        slot = file.read(_EXTENT.size)
+        if len(slot) < _EXTENT.size:
+            raise DamagedError("the file is cut short")
+        for extent in _EXTENT.iter_unpack(_read(file, source.size, *_EXTENT.unpack(slot))):
+            yield _read(file, source.size, *extent)
+
+
+def _read(file: IO[bytes], size: int, offset: int, length: int, checksum: int) -> bytes:
+    data = b""
+    if length and offset + length <= size:
+        file.seek(offset)
+        # An unbuffered read stops short of 2 GiB.
+        while len(data) < length and (more := file.read(length - len(data))):
+            data += more
+    if len(data) != length or crc32(data, _SEED) != checksum:
+        raise DamagedError("a checksum does not match")
+    return data

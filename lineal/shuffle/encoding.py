@@ -1,0 +1,77 @@
+"""Cutting a stream of batches into blocks of a steady size.
+
+Where a block ends depends on the records alone, not on the clock, unless memory runs short.
+So a task that is run again writes the same bytes, and its consumers need not be redone.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple, TypeVar
+
+from lineal.memory import Allowance, gauge
+from lineal.pipeline.pairs import Batch
+from lineal.serialization import TooLargeError, dumps
+
+BLOCK_BYTES = 128 << 10
+_FIRST_RECORDS = 256
+_PARTITION_BYTES = 16 << 10
+
+B = TypeVar("B", bound=Batch)
+Router = Callable[[B], Iterable[tuple[int, Batch]]]
+
+
+class Block(NamedTuple):
+    partition: int
+    batch: Batch
+    data: bytes
+
+
+def encode(
+    batches: Iterable[B], route: Router[B] | None = None, partitions: int = 1
+) -> Iterator[Block]:
+    """Pickled batches; `route` splits a batch among the partitions."""
+    # Many partitions need more records at once, or each would get only a few a block.
+    target = max(BLOCK_BYTES, partitions * _PARTITION_BYTES)
+    wanted = _FIRST_RECORDS * partitions
+
+    def blocks(batch: B) -> Iterator[Block]:
+        nonlocal wanted, target
+        size = 0
+        for partition, part in route(batch) if route else [(0, batch)]:
+            for block in _bounded(partition, part):
+                size += len(block.data)
+                yield block
+        if size > 8 * BLOCK_BYTES:
+            target = min(target, max(BLOCK_BYTES, gauge.budget // 64))
+        wanted = max(1, min(4 * wanted, len(batch) * target // size))
+
+    allowance = Allowance(0.8)
+    held: Any = []
+    for batch in batches:
+        if type(held) is not type(batch):
+            if held:
+                yield from blocks(held)
+            held = batch[:0]
+        start = 0
+        while len(held) + len(batch) - start >= wanted:
+            end = start + wanted - len(held)
+            held.extend(batch[start:end])
+            yield from blocks(held)
+            held, start = batch[:0], end
+        held.extend(batch[start:])
+        if held and allowance.exceeded(len(held)):
+            yield from blocks(held)
+            held = batch[:0]
+    if held:
+        yield from blocks(held)
+
+
+def _bounded(partition: int, batch: Batch) -> Iterator[Block]:
+    """Usually one block; several where the records have suddenly become larger."""
+    try:
+        data = dumps(batch, limit=8 * BLOCK_BYTES if len(batch) > 1 else None)
+    except TooLargeError:
+        step = max(1, len(batch) // 8)
+        for start in range(0, len(batch), step):
+            yield from _bounded(partition, batch[start : start + step])
+    else:
+        yield Block(partition, batch, data)

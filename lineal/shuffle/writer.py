@@ -1,0 +1,66 @@
+"""The map side of a shuffle: a partition's records, split among the reducers, in one file."""
+
+import pickle
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple, Protocol
+
+from lineal.errors import UsageError
+from lineal.pipeline.pairs import Batch
+from lineal.pipeline.records import Records
+from lineal.serialization import dumps
+from lineal.shuffle import keys
+from lineal.shuffle.aggregation import Aggregator
+from lineal.shuffle.blocks import BlockFile, creating
+from lineal.shuffle.encoding import Router, encode
+
+
+class Partitioning(Protocol):
+    @property
+    def numPartitions(self) -> int: ...
+
+    @property
+    def keyed(self) -> bool:
+        """Whether it routes `Pairs`, rather than whole records."""
+
+    def router(self, index: int) -> Router[Any]:
+        """How map task `index` splits its batches."""
+
+
+class ShuffleWriter(NamedTuple):
+    partitioning: Partitioning
+    aggregator: Aggregator | None = None
+    loose: bool = False  # whether a record may be longer than a pair
+
+    def write(self, records: Records, index: int, path: str) -> tuple[BlockFile, bytes]:
+        """The file, and a witness for `check_witness` if some keys had their own `__hash__`."""
+        batches: Iterable[Batch]
+        if self.aggregator:
+            batches = self.aggregator.combine(records)
+        else:
+            batches = records.pairs(self.loose) if self.partitioning.keyed else records.batches()
+        count, route = self.partitioning.numPartitions, self.partitioning.router(index)
+        keys.opaque_keys.clear()
+        with creating(path, count) as writer:
+            for partition, batch, data in encode(batches, route, count):
+                writer.write(partition, data, len(batch))
+            samples = list(keys.opaque_keys.values())
+            witness = dumps(list(_hashed(samples))) if samples else b""
+            return writer.finish(path), witness
+
+
+def check_witness(witness: bytes) -> None:
+    """Refuse a shuffle whose writer hashed a user's keys differently from this process."""
+    recorded = pickle.loads(witness)
+    samples = [key for key, _ in recorded[1:]]
+    if [code for _, code in recorded] != [code for _, code in _hashed(samples)]:
+        names = ", ".join(type(key).__qualname__ for key in samples)
+        raise UsageError(
+            f"workers may disagree on the hash of keys of type {names}, so equal keys could be "
+            "kept apart. A __hash__ must not depend on an address: id(), a class, or None before "
+            "Python 3.12. Use a tuple or a frozen dataclass as the key"
+        )
+
+
+def _hashed(samples: list[Any]) -> Iterator[tuple[Any, int]]:
+    # Any other key may hold a None, even if these do not.
+    return ((key, hash(key)) for key in [None, *samples])

@@ -1,0 +1,25 @@
+"""Methods of PySpark's that lineal lacks. Each exists, and says what to use instead."""
+
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from lineal.errors import UnsupportedError
+
+HADOOP_READING = "it needs Hadoop's Java classes. Use textFile, binaryFiles or pickleFile"
+HADOOP_WRITING = "it needs Hadoop's Java classes. Use saveAsTextFile or saveAsPickleFile"
+
+
+class Unsupported:
+    """A class attribute that stands for such a method."""
+
+    def __init__(self, advice: str) -> None:
+        self.advice = advice
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = f"{owner.__name__}.{name}"
+
+    def __get__(self, instance: object, owner: type | None = None) -> Callable[..., NoReturn]:
+        return self
+
+    def __call__(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise UnsupportedError(f"{self._name} is not supported: {self.advice}")
