@@ -245,6 +245,10 @@ class SparkContext:
 
     binaryFiles = reading.binaryFiles
     binaryRecords = reading.binaryRecords
+    csvFile = reading.csvFile
+    jsonFile = reading.jsonFile
+    orcFile = reading.orcFile
+    parquetFile = reading.parquetFile
     pickleFile = reading.pickleFile
     textFile = reading.textFile
     wholeTextFiles = reading.wholeTextFiles

@@ -6,14 +6,19 @@ imports `lineal.io` itself, so that a program without files never pays for it.
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
+
+from lineal.errors import JobFailedError
 
 if TYPE_CHECKING:
     from lineal.context.core import SparkContext
-    from lineal.rdd.api.core import RDD
-
+    from lineal.io.inputs import Files
     from lineal.io.paths import Paths
+    from lineal.io.planning import Split
     from lineal.io.sources import Source
+    from lineal.rdd.api.core import RDD
 
 
 def textFile(
@@ -34,7 +39,7 @@ def textFile(
     """
     from lineal.io import sources
 
-    files = sources.Files(name, self._conf.getAll(), pathGlobFilter, recursiveFileLookup)
+    files = _files(self, name, pathGlobFilter, recursiveFileLookup)
     count = minPartitions or self.defaultMinPartitions
     return _as_rdd(self, sources.text(files, count, encoding, use_unicode))
 
@@ -57,7 +62,7 @@ def wholeTextFiles(
     """
     from lineal.io import sources
 
-    files = sources.Files(path, self._conf.getAll(), pathGlobFilter, recursiveFileLookup)
+    files = _files(self, path, pathGlobFilter, recursiveFileLookup)
     count = minPartitions or self.defaultMinPartitions
     return _as_rdd(self, sources.whole_text(files, count, encoding, use_unicode))
 
@@ -78,7 +83,7 @@ def binaryFiles(
     """
     from lineal.io import sources
 
-    files = sources.Files(path, self._conf.getAll(), pathGlobFilter, recursiveFileLookup)
+    files = _files(self, path, pathGlobFilter, recursiveFileLookup)
     count = max(minPartitions or 1, self.defaultParallelism)
     return _as_rdd(self, sources.whole_binary(files, count))
 
@@ -99,7 +104,7 @@ def binaryRecords(
     """
     from lineal.io import sources
 
-    files = sources.Files(path, self._conf.getAll(), pathGlobFilter, recursiveFileLookup)
+    files = _files(self, path, pathGlobFilter, recursiveFileLookup)
     return _as_rdd(self, sources.binary_records(files, recordLength))
 
 
@@ -119,8 +124,129 @@ def pickleFile(
     """
     from lineal.io import sources
 
-    files = sources.Files(name, self._conf.getAll(), pathGlobFilter, recursiveFileLookup)
+    files = _files(self, name, pathGlobFilter, recursiveFileLookup)
     return _as_rdd(self, sources.pickled(files, minPartitions or self.defaultMinPartitions))
+
+
+def parquetFile(
+    self: SparkContext,
+    path: Paths,
+    schema: Any = None,
+    *,
+    columns: Sequence[str] | None = None,
+    filter: Sequence[Any] | None = None,
+    batches: bool = False,
+    **options: Any,
+) -> RDD[Any]:
+    """The rows of Parquet files as `Row`s, or with `batches` as Arrow record batches.
+
+    `columns` and `filter` choose what is read. Options are named as for Spark's DataFrame reader.
+
+    >>> sc.parallelize([("a", 1), ("b", 2)]).saveAsParquetFile("table", "name string, n int")
+    >>> sc.parquetFile("table", columns=["name"], filter=[("n", ">", 1)]).collect()
+    [Row(name='b')]
+    """
+    return _scan(self, "parquet", path, schema, columns, filter, batches, options)
+
+
+def orcFile(
+    self: SparkContext,
+    path: Paths,
+    schema: Any = None,
+    *,
+    columns: Sequence[str] | None = None,
+    filter: Sequence[Any] | None = None,
+    batches: bool = False,
+    **options: Any,
+) -> RDD[Any]:
+    """The rows of ORC files. The arguments are those of `parquetFile`.
+
+    >>> sc.parallelize([{"day": 1, "n": 2.5}]).saveAsOrcFile("table", partitionBy="day")
+    >>> sc.orcFile("table").collect()
+    [Row(n=2.5, day=1)]
+    """
+    return _scan(self, "orc", path, schema, columns, filter, batches, options)
+
+
+def csvFile(
+    self: SparkContext,
+    path: Paths,
+    schema: Any = None,
+    *,
+    columns: Sequence[str] | None = None,
+    filter: Sequence[Any] | None = None,
+    batches: bool = False,
+    **options: Any,
+) -> RDD[Any]:
+    """The rows of CSV files, with the arguments of `parquetFile` and Spark's CSV options.
+
+    >>> sc.parallelize(["name;n", "a;1"], 1).saveAsTextFile("table")
+    >>> sc.csvFile("table", header=True, inferSchema=True).collect()
+    [Row(name='a', n=1)]
+    """
+    return _scan(self, "csv", path, schema, columns, filter, batches, options)
+
+
+def jsonFile(
+    self: SparkContext,
+    path: Paths,
+    schema: Any = None,
+    *,
+    columns: Sequence[str] | None = None,
+    filter: Sequence[Any] | None = None,
+    batches: bool = False,
+    **options: Any,
+) -> RDD[Any]:
+    """The records of JSON Lines or JSON arrays as rows. The arguments are those of `parquetFile`.
+
+    >>> sc.parallelize(['{"n": 1}', '{"at": {"x": 2.5}}'], 1).saveAsTextFile("table")
+    >>> sc.jsonFile("table").collect()
+    [Row(at=None, n=1), Row(at=Row(x=2.5), n=None)]
+    """
+    return _scan(self, "json", path, schema, columns, filter, batches, options)
+
+
+def _scan(
+    context: SparkContext,
+    file_format: str,
+    path: Paths,
+    schema: Any,
+    columns: Sequence[str] | None,
+    where: Any,
+    batches: bool,
+    options: dict[str, Any],
+) -> RDD[Any]:
+    from lineal.io import rows
+    from lineal.io.scan import Table
+
+    conf, run = dict(context._conf.getAll()), partial(_run_over_splits, context)
+    table = Table(file_format, path, schema, options, conf, context.defaultParallelism, run)
+    scan, pieces = table.scan(columns, where)
+    read = partial(rows.read_batches if batches else rows.read_rows, scan)
+    return context._source(pieces, read, table.input.name)
+
+
+def _run_over_splits(
+    context: SparkContext, inspect: Callable[[list[Split]], Any], partitions: Sequence[list[Split]]
+) -> list[Any]:
+    """Apply a function to the splits of each partition: as a job, unless they are tiny."""
+    from lineal.io.errors import MalformedInputError
+
+    if sum(split.end - split.start + 4096 for each in partitions for split in each) < 1 << 20:
+        return [inspect(splits) for splits in partitions]
+    try:
+        return context._source(partitions, lambda each: [[inspect(each)]], "inspection").collect()
+    except JobFailedError as error:
+        # The program asked for no job, so it gets the same error as for a small file.
+        if isinstance(error.__cause__, MalformedInputError):
+            raise error.__cause__ from None
+        raise
+
+
+def _files(context: SparkContext, paths: Paths, name_glob: str | None, recursive: bool) -> Files:
+    from lineal.io.inputs import Files
+
+    return Files(paths, context._conf.getAll(), name_glob, recursive)
 
 
 def _as_rdd(context: SparkContext, source: Source) -> RDD[Any]:

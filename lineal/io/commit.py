@@ -4,7 +4,7 @@ Tasks write into a hidden staging directory, each attempt under names of its own
 publishes the files of the attempts that counted, in one step:
 
 - A whole local directory is built beside the target, and renamed to it or exchanged with it.
-- Otherwise the files are moved in under unique names, covered by a commit record (see `record`).
+- Otherwise the files are moved in under unique names, covered by a commit record (`commit_record`).
 
 Old data is deleted only after that step. The next job to write the same target clears away what
 a killed driver left.
@@ -17,8 +17,8 @@ from contextlib import suppress
 from types import TracebackType
 from typing import Self
 
+from lineal.io.commit_record import SUCCESS, WORKSPACE, Record, read_records, void_files
 from lineal.io.paths import PathLike, absolute, join, name_of, parent_of, scheme_of
-from lineal.io.record import SUCCESS, WORKSPACE, Record, read_records, void_files
 from lineal.io.staging import Part, Staging
 from lineal.io.stores import Stores
 from lineal.io.stores.local import exchange

@@ -46,18 +46,33 @@ def line_blocks(
         if start <= split.end:
             end = next_line(stream, split.file, split.end, split.file.size)
             end = min(end, split.file.size)
-            yield from range_blocks(stream, split.file, start, end, encoding, step)
+            chunks = content(stream, split.file, start, end, encoding, step)
+            yield from whole_lines(chunks if start else _without_mark(chunks))
 
 
-def range_blocks(
-    stream: BinaryIO, file: FileInfo, start: int, end: int, encoding: str, step: int
-) -> Iterator[bytes]:
-    """Like `line_blocks`, for a range that is known to start and end between lines."""
-    chunks = content(stream, file, start, end, encoding, step)
-    blocks = _whole_lines(chunks)
-    if start == 0 and (first := next(blocks, b"").removeprefix(codecs.BOM_UTF8)):
-        yield first
-    yield from blocks
+def file_chunks(stores: Stores, split: Split, encoding: str, step: int) -> Iterator[bytes]:
+    """All of a split's file as UTF-8 without a byte-order mark, in chunks that end anywhere."""
+    with open_split(stores, split) as stream:
+        yield from _without_mark(content(stream, split.file, 0, split.file.size, encoding, step))
+
+
+def blocks_before(stores: Stores, split: Split, encoding: str) -> Iterable[bytes]:
+    """The lines of all earlier splits."""
+    return (
+        line_blocks(stores, split._replace(start=0, end=split.start), encoding)
+        if split.start
+        else ()
+    )
+
+
+def line_number(stores: Stores, split: Split, encoding: str, offset: int) -> int:
+    """The line of the file at an offset into `line_blocks`. For errors only: it reads again."""
+    number = 1 + sum(map(_count_lines, blocks_before(stores, split, encoding)))
+    for block in line_blocks(stores, split, encoding):
+        number += _count_lines(block[:offset])
+        if (offset := offset - len(block)) <= 0:
+            break
+    return number
 
 
 def content(
@@ -84,7 +99,8 @@ def next_line(stream: BinaryIO, file: FileInfo, position: int, limit: int) -> in
     return limit + 1
 
 
-def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
+def whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """The same bytes in blocks that end where a line does."""
     pending: list[bytes | memoryview] = []
     for chunk in chunks:
         # A CR at the very end may be half of a CRLF.
@@ -97,6 +113,18 @@ def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
         pending = [chunk[cut:]] if cut < len(chunk) else []
     if last := b"".join(pending):
         yield last
+
+
+def _count_lines(block: bytes) -> int:
+    return block.count(b"\n") + block.count(b"\r") - block.count(b"\r\n")
+
+
+def _without_mark(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    first = b""
+    while len(first) < len(codecs.BOM_UTF8) and (chunk := next(chunks, None)) is not None:
+        first += chunk
+    yield first.removeprefix(codecs.BOM_UTF8)
+    yield from chunks
 
 
 def _recode(chunks: Iterable[bytes], encoding: str, path: str, position: int) -> Iterator[bytes]:

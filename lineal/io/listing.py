@@ -1,9 +1,10 @@
 """From the paths and globs of a program to the files that they mean, in order of name."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum
 from typing import NamedTuple
 
+from lineal.io.commit_record import SUCCESS, WORKSPACE, void_files
 from lineal.io.errors import FileChangedError
 from lineal.io.paths import (
     compile_glob,
@@ -14,7 +15,6 @@ from lineal.io.paths import (
     name_of,
     parent_of,
 )
-from lineal.io.record import SUCCESS, WORKSPACE, void_files
 from lineal.io.stores import FileInfo, Store, Stores
 
 _ATTEMPTS = 10
@@ -40,15 +40,13 @@ def list_files(
     paths: Sequence[str],
     descend: Descend = Descend.NEVER,
     name_glob: str | None = None,
-    enter: Callable[[str], bool] | None = None,
 ) -> list[Listed]:
     """The data files under absolute paths, as of a moment between commits.
 
-    `name_glob` keeps the files whose name it matches, and a directory for which `enter` is false
-    is not even listed.
+    `name_glob` keeps the files whose name it matches.
     """
     for _ in range(_ATTEMPTS):
-        walk = _Walk(stores, descend, enter)
+        walk = _Walk(stores, descend)
         found = [listed for path in paths for listed in walk.files(path)]
         void = walk.void_files()
         if walk.undisturbed():
@@ -66,10 +64,8 @@ def list_files(
 class _Walk:
     """One pass over the paths. It notes the tables it meets, so that their records can be read."""
 
-    def __init__(
-        self, stores: Stores, descend: Descend, enter: Callable[[str], bool] | None
-    ) -> None:
-        self._stores, self._descend, self._enter = stores, descend, enter
+    def __init__(self, stores: Stores, descend: Descend) -> None:
+        self._stores, self._descend = stores, descend
         self._marks: dict[str, object] = {}
         self._tables: set[str] = set()
         self._unfinished: list[str] = []
@@ -113,7 +109,7 @@ class _Walk:
 
     def check(self, found: list[Listed]) -> None:
         for root in self._unfinished:
-            if not self._enter and not any(listed.root == root for listed in found):
+            if not any(listed.root == root for listed in found):
                 raise FileNotFoundError(f"No job has finished writing {root}")
         for file, _ in found if self._strays else ():
             if file.path in self._strays:
@@ -138,7 +134,7 @@ class _Walk:
             self._strays.update(file.path for file in files)
             if files:
                 return ()
-        return filter(self._enter, [child.path for child in visible if child.is_dir])
+        return [child.path for child in visible if child.is_dir]
 
     def _expected(self, names: list[str]) -> bool:
         if self._descend is Descend.PARTITIONS:

@@ -15,6 +15,7 @@ from lineal.io.planning import Split
 from lineal.io.stores import FileInfo, Stores
 
 _SEALED_BYTES = 4096
+_ONE_READ = 64 << 10
 
 
 def seal(stores: Stores, partitions: list[list[Split]]) -> list[list[Split]]:
@@ -48,6 +49,11 @@ def open_split(stores: Stores, split: Split) -> Iterator[BinaryIO]:
                 raise changed(planned, "has changed")
             stream.seek(0)
         yield stream
+        # A file that took several reads may have been replaced between two of them.
+        if planned.size > _ONE_READ:
+            now = stores.at(planned.path).stat(planned.path)
+            if now != found and not (now and split.seal is not None and now.size > found.size):
+                raise changed(planned, "has changed")
 
 
 def read_range(

@@ -65,7 +65,7 @@ def join(directory: str, name: str) -> str:
 
 def is_hidden(name: str) -> bool:
     """Whether a listing skips this name. `_day=1` is a partition directory, and is kept."""
-    return name[0] == "." or (name[0] == "_" and "=" not in name) or name.endswith("._COPYING_")
+    return name[0] == "." or ((name[0] == "_" or name.endswith("._COPYING_")) and "=" not in name)
 
 
 def is_glob(path: str) -> bool:

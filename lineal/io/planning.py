@@ -24,6 +24,14 @@ class Split(NamedTuple):
     def whole(cls, file: FileInfo) -> "Split":
         return cls(file, 0, file.size)
 
+    @property
+    def is_whole(self) -> bool:
+        return self.end - self.start == self.file.size
+
+    def widened(self) -> "Split":
+        """All of the same version of the file."""
+        return self._replace(start=0, end=self.file.size)
+
 
 class Plan(NamedTuple):
     partitions: list[list[Split]]

@@ -7,41 +7,14 @@ from typing import Any
 from lineal.io import planning
 from lineal.io.formats import binary
 from lineal.io.formats import text as text_format
+from lineal.io.inputs import Files
 from lineal.io.lines import BLOCK_BYTES, can_cut, normal_encoding
-from lineal.io.listing import Descend, list_files
 from lineal.io.opening import seal
-from lineal.io.paths import Paths, absolute_all, as_url
+from lineal.io.paths import as_url
 from lineal.io.planning import Limits, Plan, Split
-from lineal.io.stores import FileInfo, Stores
 from lineal.sizes import parse_size
 
 Reader = Callable[[Any], Iterable[Iterable[Any]]]
-
-
-class Files:
-    """The input that a program named. Relative paths are resolved now, and listed later."""
-
-    def __init__(
-        self,
-        paths: Paths,
-        conf: Iterable[tuple[str, str]] = (),
-        name_glob: str | None = None,
-        recursive: bool = False,
-    ) -> None:
-        self.paths, self.conf, self.name_glob = absolute_all(paths), dict(conf), name_glob
-        self.stores = Stores(self.conf.items())
-        self.recursive = recursive
-
-    @property
-    def name(self) -> str:
-        more = f" and {len(self.paths) - 3} more" if len(self.paths) > 3 else ""
-        return ",".join(self.paths[:3]) + more
-
-    def list(self) -> Sequence[FileInfo]:
-        hadoop = self.conf.get("spark.hadoop.mapreduce.input.fileinputformat.input.dir.recursive")
-        recursive = self.recursive or str(hadoop).lower() == "true"
-        descend = Descend.ALWAYS if recursive else Descend.NEVER
-        return [each.file for each in list_files(self.stores, self.paths, descend, self.name_glob)]
 
 
 class Source(Sequence[Any]):
@@ -74,7 +47,7 @@ def text(files: Files, min_partitions: int, encoding: str, use_unicode: bool) ->
 
 def whole_text(files: Files, min_partitions: int, encoding: str, use_unicode: bool) -> Source:
     def plan() -> Plan:
-        found = files.list()
+        found = files.flat()
         share = -(-sum(file.size for file in found) // max(min_partitions, 1))
         return planning.plan_whole_files(found, share)
 
@@ -84,7 +57,7 @@ def whole_text(files: Files, min_partitions: int, encoding: str, use_unicode: bo
 
 def whole_binary(files: Files, parallelism: int) -> Source:
     def plan() -> Plan:
-        found = files.list()
+        found = files.flat()
         size, reasons = Limits.from_conf(files.conf, parallelism, "spark.files").split_size(found)
         packed = planning.plan_whole_files(found, size)
         return packed._replace(reasons=reasons + packed.reasons)
@@ -96,7 +69,7 @@ def binary_records(files: Files, length: int) -> Source:
     if length < 1:
         raise ValueError(f"recordLength must be positive, not {length}")
     read = partial(_each_split, partial(binary.read_records, files.stores, length=length))
-    return Source(files.name, lambda: planning.plan_records(files.list(), length), read)
+    return Source(files.name, lambda: planning.plan_records(files.flat(), length), read)
 
 
 def pickled(files: Files, min_partitions: int) -> Source:
@@ -108,7 +81,7 @@ def pickled(files: Files, min_partitions: int) -> Source:
 
 def _plan_text(files: Files, min_partitions: int, splittable: Callable[[str], bool]) -> Plan:
     block = files.conf.get("spark.hadoop.fs.local.block.size", planning.BLOCK_SIZE)
-    return planning.plan_text(files.list(), min_partitions, splittable, parse_size(str(block)))
+    return planning.plan_text(files.flat(), min_partitions, splittable, parse_size(str(block)))
 
 
 def _each_split(

@@ -28,4 +28,18 @@ class Stores:
 
 @lru_cache(maxsize=64)
 def _connect(scheme: str, authority: str, settings: tuple[tuple[str, str], ...]) -> Store:
-    raise UnsupportedError(f"{scheme}:// paths are not supported")
+    if scheme in ("s3", "s3a", "s3n"):
+        from lineal.io.stores.objects import connect_s3
+
+        return connect_s3(authority, dict(settings))
+    if scheme in ("gs", "gcs"):
+        from lineal.io.stores.objects import connect_gcs
+
+        return connect_gcs(dict(settings))
+    if scheme in ("hdfs", "webhdfs", "swebhdfs"):
+        from lineal.io.stores.webhdfs import WebHdfsStore
+
+        return WebHdfsStore(scheme, authority, dict(settings))
+    raise UnsupportedError(
+        f"{scheme}:// is not supported; use a local path, s3a://, gs://, hdfs:// or webhdfs://"
+    )

@@ -263,6 +263,10 @@ class RDD(Generic[T_co]):
     is_cached = property(persistence.is_cached)
     is_checkpointed = property(persistence.is_checkpointed)
 
+    saveAsCsvFile = saving.saveAsCsvFile
+    saveAsJsonFile = saving.saveAsJsonFile
+    saveAsOrcFile = saving.saveAsOrcFile
+    saveAsParquetFile = saving.saveAsParquetFile
     saveAsPickleFile = saving.saveAsPickleFile
     saveAsTextFile = saving.saveAsTextFile
 

@@ -6,15 +6,18 @@ Each writes a directory of part files and `_SUCCESS`, which appears only if the 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from lineal.rdd.api.core import RDD
+from lineal.errors import JobFailedError
 
+if TYPE_CHECKING:
+    from lineal.io.commit import Output
     from lineal.io.paths import PathLike
     from lineal.io.staging import Part, Staging
+    from lineal.rdd.api.core import RDD
+    from lineal.types.datatypes import StructType
 
 
 def saveAsTextFile(
@@ -52,16 +55,134 @@ def saveAsPickleFile(
     _save(self, path, mode, partial(write_part, partial(write_pickles, batch_size=batchSize), None))
 
 
+def saveAsParquetFile(
+    self: RDD[Any],
+    path: PathLike,
+    schema: Any = None,
+    *,
+    mode: str = "error",
+    partitionBy: str | Sequence[str] | None = None,
+    **options: Any,
+) -> None:
+    """Write rows, dicts, tuples, dataclasses or Arrow batches as Parquet.
+
+    `schema` is DDL text, a `StructType` or a list of names. Types that it does not give are
+    inferred, which computes some of the RDD twice. Options are those of Spark's DataFrame writer.
+
+    >>> sc.parallelize([("a", 1)]).saveAsParquetFile("table", ["name", "n"], partitionBy="name")
+    >>> sc.parquetFile("table/name=a").collect()
+    [Row(n=1)]
+    """
+    _save_table(self, "parquet", path, schema, mode, partitionBy, options)
+
+
+def saveAsOrcFile(
+    self: RDD[Any],
+    path: PathLike,
+    schema: Any = None,
+    *,
+    mode: str = "error",
+    partitionBy: str | Sequence[str] | None = None,
+    **options: Any,
+) -> None:
+    """Write records as ORC. The arguments are those of `saveAsParquetFile`.
+
+    >>> sc.parallelize([{"tags": ["a", "b"]}]).saveAsOrcFile("table", compression="zlib")
+    >>> sc.orcFile("table").collect()
+    [Row(tags=['a', 'b'])]
+    """
+    _save_table(self, "orc", path, schema, mode, partitionBy, options)
+
+
+def saveAsCsvFile(
+    self: RDD[Any],
+    path: PathLike,
+    schema: Any = None,
+    *,
+    mode: str = "error",
+    partitionBy: str | Sequence[str] | None = None,
+    **options: Any,
+) -> None:
+    """Write records as CSV, with the arguments of `saveAsParquetFile` and Spark's CSV options.
+
+    >>> sc.parallelize([(1, "a, b")], 1).saveAsCsvFile("table", ["id", "note"], header=True)
+    >>> sc.textFile("table").collect()
+    ['id,note', '1,"a, b"']
+    """
+    _save_table(self, "csv", path, schema, mode, partitionBy, options)
+
+
+def saveAsJsonFile(
+    self: RDD[Any],
+    path: PathLike,
+    schema: Any = None,
+    *,
+    mode: str = "error",
+    partitionBy: str | Sequence[str] | None = None,
+    **options: Any,
+) -> None:
+    """Write records as JSON Lines. The arguments are those of `saveAsParquetFile`.
+
+    >>> sc.parallelize([{"id": 1, "tags": ["a"]}]).saveAsJsonFile("table")
+    >>> sc.textFile("table").collect()
+    ['{"id":1,"tags":["a"]}']
+    """
+    _save_table(self, "json", path, schema, mode, partitionBy, options)
+
+
+def _save_table(
+    rdd: RDD[Any],
+    file_format: str,
+    path: PathLike,
+    schema: Any,
+    mode: str,
+    partition_by: str | Sequence[str] | None,
+    options: dict[str, Any],
+) -> None:
+    from lineal.io import rows
+    from lineal.io.writing import Layout
+    from lineal.types.ddl import as_schema
+    from lineal.types.merging import TypeConflict
+
+    layout = Layout(file_format, partition_by, options, dict(rdd.context._conf.getAll()))
+
+    def save(chosen: StructType) -> None:
+        layout.divide(chosen)
+        write = partial(rows.write_rows, layout, chosen, schema is not None)
+        _save(rdd, path, mode, write, layout.dynamic)
+
+    if not _output(rdd, path, mode).wanted:
+        return
+    if schema is not None and not isinstance(schema, list | tuple):
+        save(as_schema(schema))
+        return
+    # The first records nearly always tell the types of all. If not, the write fails unseen.
+    sampled = rdd._map_batches(rows.sample_schema).take(1)
+    if rows.is_complete(sampled):
+        try:
+            save(rows.final_schema(sampled, schema))
+            return
+        except JobFailedError as error:
+            if not isinstance(error.__cause__, TypeConflict):
+                raise
+    save(rows.final_schema(rdd._map_batches(rows.full_schema).collect(), schema))
+
+
 def _save(
     rdd: RDD[Any],
     path: PathLike,
     mode: str,
     write: Callable[[Staging, int, Iterable[list[Any]]], list[Part]],
+    dynamic: bool = False,
 ) -> None:
-    from lineal.io.commit import Output
-    from lineal.io.stores import Stores
-
-    output = Output(Stores(rdd.context._conf.getAll()), path, mode)
+    output = _output(rdd, path, mode, dynamic)
     if output.wanted:
         with output:
             output.publish(rdd._map_batches(partial(write, output.staging)).collect())
+
+
+def _output(rdd: RDD[Any], path: PathLike, mode: str, dynamic: bool = False) -> Output:
+    from lineal.io.commit import Output
+    from lineal.io.stores import Stores
+
+    return Output(Stores(rdd.context._conf.getAll()), path, mode, dynamic)

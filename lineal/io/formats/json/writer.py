@@ -1,0 +1,77 @@
+"""Writes JSON Lines a column at a time."""
+
+import base64
+import json
+from functools import partial
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lineal.io.formats.textual import TextualWriter
+from lineal.io.options import Options
+from lineal.types.arrow import list_parts
+from lineal.types.parsing import characters
+from lineal.types.rendering import concat, map_distinct
+
+_quote = partial(json.dumps, ensure_ascii=False)
+_ORDINARY = bytes(range(32, 256)).translate(None, b'"\\')
+
+
+class JsonWriter(TextualWriter):
+    suffix = ".json"
+
+    def __init__(self, options: Options) -> None:
+        super().__init__(options)
+        setting = "spark.sql.jsonGenerator.ignoreNullFields"
+        self._omit_nulls = options.flag("ignoreNullFields", setting) is not False
+
+    def lines(self, batch: pa.RecordBatch) -> pa.Array:
+        return self._objects(batch.schema.names, batch.columns, batch.num_rows, self.line_end)
+
+    def _objects(self, names: list[str], arrays: list[pa.Array], length: int, end: str) -> pa.Array:
+        # Each member is written with a comma before it, and the first comma becomes the brace.
+        parts: list[pa.Array | str] = [pa.repeat("", length)]
+        for name, array in zip(names, arrays):
+            key, texts = f",{_quote(name)}:", self._values(array)
+            if texts.null_count and self._omit_nulls:
+                parts.append(concat(key, texts).fill_null(""))
+            else:
+                parts += [key, texts.fill_null("null")]
+        members = concat(*parts, "}" + end)
+        if self._omit_nulls or not names:
+            return concat("{", pc.ascii_ltrim(members, ","))
+        return pc.binary_replace_slice(members, 0, 1, "{")
+
+    def _values(self, array: pa.Array) -> pa.Array:
+        """The JSON of each value. A null stays null."""
+        kind = array.type
+        if pa.types.is_struct(kind):
+            objects = self._objects(kind.names, array.flatten(), len(array), "")
+            return pc.if_else(array.is_valid(), objects, pa.scalar(None, pa.string()))
+        if pa.types.is_list(kind) or pa.types.is_map(kind):
+            return self._sequences(array)
+        if pa.types.is_binary(kind):
+            return map_distinct(array, lambda data: f'"{base64.b64encode(data).decode()}"')
+        texts = self.renderer.column(array)
+        if pa.types.is_floating(kind) and not pc.all(finite := pc.is_finite(array)).as_py():
+            return pc.if_else(finite, texts, _strings(texts))
+        return _strings(texts) if kind == pa.string() or pa.types.is_temporal(kind) else texts
+
+    def _sequences(self, array: pa.Array) -> pa.Array:
+        offsets, items = list_parts(array)
+        if pa.types.is_map(array.type):
+            keys, inner = items.flatten()
+            names = _strings(self.renderer.column(keys))
+            brackets, texts = "{}", concat(names, ":", self._values(inner).fill_null("null"))
+        else:
+            brackets, texts = "[]", self._values(items).fill_null("null")
+        lists = pa.ListArray.from_arrays(offsets, texts, mask=array.is_null())
+        return concat(brackets[0], pc.binary_join(lists, ","), brackets[1])
+
+
+def _strings(texts: pa.Array) -> pa.Array:
+    # The backslash goes first, or those that escape the others would be escaped in turn.
+    special = set(characters(texts).translate(None, _ORDINARY).decode())
+    for mark in sorted(special, reverse=True):
+        texts = pc.replace_substring(texts, mark, _quote(mark)[1:-1])
+    return concat('"', texts, '"')

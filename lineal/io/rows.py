@@ -1,0 +1,110 @@
+"""An RDD's records, which are Python objects or Arrow batches, to and from the batches of files."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any
+
+import pyarrow as pa
+
+from lineal.io.scan import Piece, Scan
+from lineal.io.staging import Part, Staging
+from lineal.io.writing import Layout
+from lineal.types import datatypes as t
+from lineal.types.arrow import conform, from_arrow_schema, to_arrow_schema
+from lineal.types.ddl import as_schema
+from lineal.types.from_python import infer_schema, merge_schemas, to_batch
+from lineal.types.merging import NULL, TypeConflict, leaves, nulls_as_strings
+from lineal.types.to_python import to_rows
+
+_SAMPLE = 1000
+# Few enough rows for their objects to stay in the processor's cache.
+_CELLS = 1 << 14
+
+
+def read_rows(scan: Scan, pieces: list[Piece]) -> Iterator[list[Any]]:
+    for batch in scan.batches(pieces):
+        step = max(1, _CELLS // max(batch.num_columns, 4))
+        for start in range(0, batch.num_rows, step):
+            yield to_rows(batch.slice(start, step))
+
+
+def read_batches(scan: Scan, pieces: list[Piece]) -> Iterator[list[Any]]:
+    return ([batch] for batch in scan.batches(pieces))
+
+
+def sample_schema(_: int, chunks: Iterable[list[Any]]) -> list[t.StructType]:
+    """The schema of the first records of a partition, if it has any."""
+    records = chain.from_iterable(chunks)
+    first = list(islice(records, 1))
+    if first and not _is_arrow(first[0]):
+        first += islice(records, _SAMPLE - 1)
+    return full_schema(0, [first] if first else [])
+
+
+def full_schema(_: int, chunks: Iterable[list[Any]]) -> list[t.StructType]:
+    """The schema of all records of a partition, if it has any."""
+    known: list[t.StructType] = []
+    for chunk in chunks:
+        if _is_arrow(chunk[0]):
+            known = [merge_schemas(known + [from_arrow_schema(each.schema) for each in chunk])]
+        else:
+            known = [merge_schemas([*known, infer_schema(chunk)])]
+    return known
+
+
+def is_complete(found: list[t.StructType]) -> bool:
+    """Whether the records that were seen gave each column a type."""
+    return bool(found) and NULL not in leaves(found[0])
+
+
+def final_schema(found: list[t.StructType], names: Sequence[str] | None) -> t.StructType:
+    """One schema for those of all partitions, under the program's names if it gave some."""
+    if not found:
+        raise ValueError("cannot infer the types of an empty RDD; pass `schema` with types")
+    schema = nulls_as_strings(merge_schemas(found))
+    if names is None:
+        return schema
+    if set(names) == set(schema.names):
+        return as_schema(t.StructType(schema[name] for name in names))
+    if len(names) != len(schema):
+        raise ValueError(f"the records have {len(schema)} fields, but `schema` has {list(names)}")
+    return as_schema(t.StructType.of(zip(names, schema.by_name().values())))
+
+
+def write_rows(
+    layout: Layout,
+    schema: t.StructType,
+    declared: bool,
+    staging: Staging,
+    partition: int,
+    chunks: Iterable[list[Any]],
+) -> list[Part]:
+    """Only a schema that the program `declared` may rename the fields of records."""
+    return layout.write(schema, staging, partition, _to_batches(chunks, schema, declared))
+
+
+def _to_batches(
+    chunks: Iterable[list[Any]], schema: t.StructType, declared: bool
+) -> Iterator[pa.RecordBatch]:
+    for chunk in chunks:
+        if not _is_arrow(chunk[0]):
+            yield to_batch(chunk, schema, declared)
+            continue
+        for each in chunk:
+            for batch in each.to_batches() if isinstance(each, pa.Table) else [each]:
+                yield _conform_batch(batch, schema, declared)
+
+
+def _conform_batch(batch: pa.RecordBatch, schema: t.StructType, declared: bool) -> pa.RecordBatch:
+    target = to_arrow_schema(schema)
+    if extra := set(batch.schema.names) - set(schema.names):
+        if not declared or batch.num_columns != len(schema):
+            raise TypeConflict(f"the schema has no field {min(extra)!r}")
+        batch = batch.rename_columns(schema.names)
+    columns = dict(zip(batch.schema.names, batch.columns))
+    arrays = [conform(columns.get(f.name, pa.nulls(batch.num_rows)), f.type) for f in target]
+    return pa.RecordBatch.from_arrays(arrays, schema=target)
+
+
+def _is_arrow(record: object) -> bool:
+    return isinstance(record, pa.RecordBatch | pa.Table)

@@ -1,0 +1,266 @@
+"""Spark's data types, with PySpark's names and its text and JSON forms."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+MAX_PRECISION = 38
+# Deeper types and values are refused, which keeps every walk over them within Python's stack.
+MAX_NESTING = 100
+
+
+class DataType:
+    """The base of all types. They compare by value."""
+
+    _sql: ClassVar[str | None] = None
+
+    @classmethod
+    def typeName(cls) -> str:
+        return cls.__name__.removesuffix("Type").lower()
+
+    @staticmethod
+    def fromDDL(ddl: str) -> DataType:
+        """Parse a type, or a list of columns.
+
+        >>> DataType.fromDDL("id long, tags array<string>").simpleString()
+        'struct<id:bigint,tags:array<string>>'
+        """
+        from lineal.types.ddl import parse_ddl
+
+        return parse_ddl(ddl)
+
+    def simpleString(self) -> str:
+        return self._sql or self.typeName()
+
+    def jsonValue(self) -> Any:
+        return self.typeName() if self._sql else self.simpleString()
+
+    def json(self) -> str:
+        return json.dumps(self.jsonValue(), separators=(",", ":"), sort_keys=True)
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and vars(other) == vars(self)
+
+    def __hash__(self) -> int:
+        return hash(self.simpleString())
+
+    def __repr__(self) -> str:
+        shown = [repr(value) for name, value in vars(self).items() if name != "metadata"]
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+
+class NullType(DataType):
+    @classmethod
+    def typeName(cls) -> str:
+        return "void"
+
+
+class StringType(DataType):
+    pass
+
+
+class BinaryType(DataType):
+    pass
+
+
+class BooleanType(DataType):
+    pass
+
+
+class NumericType(DataType):
+    pass
+
+
+class IntegralType(NumericType):
+    bits: ClassVar[int]
+
+
+class ByteType(IntegralType):
+    _sql, bits = "tinyint", 8
+
+
+class ShortType(IntegralType):
+    _sql, bits = "smallint", 16
+
+
+class IntegerType(IntegralType):
+    _sql, bits = "int", 32
+
+
+class LongType(IntegralType):
+    _sql, bits = "bigint", 64
+
+
+class FloatType(NumericType):
+    pass
+
+
+class DoubleType(NumericType):
+    pass
+
+
+@dataclass(eq=False, repr=False)
+class DecimalType(NumericType):
+    precision: int = 10
+    scale: int = 0
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.scale <= self.precision <= MAX_PRECISION or not self.precision:
+            raise ValueError(f"{self.simpleString()} needs 0 <= scale <= precision <= 38")
+
+    def simpleString(self) -> str:
+        return f"decimal({self.precision},{self.scale})"
+
+    def __repr__(self) -> str:
+        return f"DecimalType({self.precision},{self.scale})"
+
+
+class DateType(DataType):
+    pass
+
+
+class TimestampType(DataType):
+    """An instant. In Python it is a naive `datetime` in the machine's zone, as in PySpark."""
+
+
+class TimestampNTZType(DataType):
+    """A date and a time of day, in no zone."""
+
+    @classmethod
+    def typeName(cls) -> str:
+        return "timestamp_ntz"
+
+
+class TimeType(DataType):
+    def simpleString(self) -> str:
+        return "time(6)"
+
+
+class DayTimeIntervalType(DataType):
+    def simpleString(self) -> str:
+        return "interval day to second"
+
+
+@dataclass(eq=False, repr=False)
+class ArrayType(DataType):
+    elementType: DataType
+    containsNull: bool = True
+
+    def simpleString(self) -> str:
+        return f"array<{self.elementType.simpleString()}>"
+
+    def jsonValue(self) -> Any:
+        return {"type": "array", **vars(self), "elementType": self.elementType.jsonValue()}
+
+
+@dataclass(eq=False, repr=False)
+class MapType(DataType):
+    keyType: DataType
+    valueType: DataType
+    valueContainsNull: bool = True
+
+    def simpleString(self) -> str:
+        return f"map<{self.keyType.simpleString()},{self.valueType.simpleString()}>"
+
+    def jsonValue(self) -> Any:
+        types = {"keyType": self.keyType.jsonValue(), "valueType": self.valueType.jsonValue()}
+        return {"type": "map", **vars(self), **types}
+
+
+@dataclass(eq=False, repr=False)
+class StructField(DataType):
+    name: str
+    dataType: DataType
+    nullable: bool = True
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or not isinstance(self.dataType, DataType):
+            raise TypeError(f"a StructField needs a name and an instance of a type, not {self!r}")
+        self.metadata = self.metadata or {}
+
+    def simpleString(self) -> str:
+        return f"{self.name}:{self.dataType.simpleString()}"
+
+    def jsonValue(self) -> Any:
+        rest = {"nullable": self.nullable, "metadata": self.metadata}
+        return {"name": self.name, "type": self.dataType.jsonValue(), **rest}
+
+
+class StructType(DataType):
+    """A list of named fields: the type of a row."""
+
+    def __init__(self, fields: Iterable[StructField] | None = None) -> None:
+        self.fields = list(fields or ())
+
+    @classmethod
+    def of(cls, types: Iterable[tuple[str, DataType]]) -> StructType:
+        return cls(StructField(name, kind) for name, kind in types)
+
+    @classmethod
+    def fromJson(cls, value: dict[str, Any]) -> StructType:
+        return cls(
+            StructField(
+                f["name"], _from_json(f["type"]), f.get("nullable", True), f.get("metadata")
+            )
+            for f in value["fields"]
+        )
+
+    @property
+    def names(self) -> list[str]:
+        return [each.name for each in self.fields]
+
+    def fieldNames(self) -> list[str]:
+        return self.names
+
+    def by_name(self) -> dict[str, DataType]:
+        return {each.name: each.dataType for each in self.fields}
+
+    def add(
+        self,
+        field: str | StructField,
+        data_type: str | DataType | None = None,
+        nullable: bool = True,
+        metadata: dict[str, Any] | None = None,
+    ) -> StructType:
+        """Append a field in place, and return this type."""
+        if isinstance(field, str):
+            if data_type is None:
+                raise ValueError(f"the field {field!r} needs a data_type")
+            kind = self.fromDDL(data_type) if isinstance(data_type, str) else data_type
+            field = StructField(field, kind, nullable, metadata or {})
+        self.fields.append(field)
+        return self
+
+    def simpleString(self) -> str:
+        return f"struct<{','.join(each.simpleString() for each in self.fields)}>"
+
+    def jsonValue(self) -> Any:
+        return {"type": "struct", "fields": [each.jsonValue() for each in self.fields]}
+
+    def __iter__(self) -> Iterator[StructField]:
+        return iter(self.fields)
+
+    def __len__(self) -> int:
+        return len(self.fields)
+
+    def __getitem__(self, key: str | int | slice) -> Any:
+        if isinstance(key, str):
+            return {each.name: each for each in self.fields}[key]
+        return StructType(self.fields[key]) if isinstance(key, slice) else self.fields[key]
+
+
+def _from_json(value: Any) -> DataType:
+    if isinstance(value, str):
+        return DataType.fromDDL(value)
+    if value["type"] == "array":
+        return ArrayType(_from_json(value["elementType"]), value["containsNull"])
+    if value["type"] == "map":
+        key, item = _from_json(value["keyType"]), _from_json(value["valueType"])
+        return MapType(key, item, value["valueContainsNull"])
+    if value["type"] == "struct":
+        return StructType.fromJson(value)
+    raise ValueError(f"unknown data type {value['type']!r}")

@@ -1,0 +1,158 @@
+"""Spark's date patterns, which are Java's: `dd/MM/yyyy`, `yyyy-MM-dd'T'HH:mm[:ss]XXX`.
+
+Names of months and days are English, in any letter case.
+"""
+
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+from typing import NamedTuple
+
+from lineal.errors import UnsupportedError
+from lineal.types.zones import parse_zone
+
+_MONTHS = (
+    *("January", "February", "March", "April", "May", "June", "July", "August"),
+    *("September", "October", "November", "December"),
+)
+_DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_MONTH_NUMBERS = {name[:3].lower(): number for number, name in enumerate(_MONTHS, 1)}
+_TOKEN = re.compile(r"'((?:[^']|'')+)'|(([A-Za-z])\3*)|(''|.)", re.DOTALL)
+_ZONE = r"Z|[+-]\d\d(?::?\d\d){0,2}"
+_NUMBERS: dict[str, Callable[[datetime], int]] = {
+    "y": lambda at: at.year,
+    "M": lambda at: at.month,
+    "d": lambda at: at.day,
+    "D": lambda at: at.timetuple().tm_yday,
+    "H": lambda at: at.hour,
+    "k": lambda at: at.hour or 24,
+    "K": lambda at: at.hour % 12,
+    "h": lambda at: at.hour % 12 or 12,
+    "m": lambda at: at.minute,
+    "s": lambda at: at.second,
+}
+
+
+class _Field(NamedTuple):
+    # What its text means to `parse`; empty for punctuation.
+    key: str
+    regex: str
+    write: Callable[[datetime], str]
+
+
+class DatePattern:
+    """Parses and writes dates and times in one spelling.
+
+    >>> pattern = date_pattern("d MMM yyyy[ h:mm a]")
+    >>> pattern.parse("3 feb 2024 4:05 PM")
+    datetime.datetime(2024, 2, 3, 16, 5)
+    >>> pattern.format(datetime(2024, 2, 3))
+    '3 Feb 2024 12:00 AM'
+    """
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._fields = [self._field(*token) for token in _TOKEN.findall(text)]
+        self._keys = [field.key for field in self._fields if field.key]
+        self.has_zone = "zone" in self._keys
+        regex = "".join(f"({f.regex})" if f.key else f.regex for f in self._fields)
+        try:
+            self._regex = re.compile(regex, re.IGNORECASE | re.ASCII)
+        except re.error:
+            raise ValueError(f"the brackets of the date pattern {text!r} do not match") from None
+
+    def parse(self, text: str) -> datetime:
+        """The time that a text spells, with a zone only if it gives one; or `ValueError`."""
+        match = self._regex.fullmatch(text)
+        if match is None:
+            raise ValueError(f"{text!r} does not match {self._text!r}")
+        found = {key: value for key, value in zip(self._keys, match.groups()) if value}
+        year = 2000 + int(found["yy"]) if "yy" in found else int(found.get("y", 1970))
+        month = _MONTH_NUMBERS[found["MMM"][:3].lower()] if "MMM" in found else found.get("M", 1)
+        moment = datetime(
+            year,
+            int(month),
+            int(found.get("d", 1)),
+            _hour(found),
+            int(found.get("m", 0)),
+            int(found.get("s", 0)),
+            int(found.get("S", "0")[:6].ljust(6, "0")),
+            parse_zone(found["zone"]) if "zone" in found else None,
+        )
+        if "D" in found:
+            moment = moment.replace(month=1, day=1) + timedelta(int(found["D"]) - 1)
+        if moment.year != year:
+            raise ValueError(f"{year} has no day {found['D']}")
+        return moment
+
+    def format(self, moment: datetime) -> str:
+        return "".join([field.write(moment) for field in self._fields])
+
+    def _field(self, quoted: str, run: str, letter: str, other: str) -> _Field:
+        if other in ("[", "]"):
+            return _Field("", "(?:" if other == "[" else ")?", lambda _: "")
+        if other == "'":
+            raise ValueError(f"the date pattern {self._text!r} has a quote that is never closed")
+        if other == "%":
+            raise ValueError(f"{self._text!r} is a strftime format; write it like dd/MM/yyyy HH:mm")
+        if not run:
+            literal = (quoted or other).replace("''", "'")
+            return _Field("", re.escape(literal), lambda _: literal)
+        if field := _letters("M" if letter == "L" else letter, len(run)):
+            return field
+        raise UnsupportedError(
+            f"{run!r} in the date pattern {self._text!r} is not supported; "
+            "the letters are y M L d D E a H k K h m s S X x Z z V"
+        )
+
+
+@lru_cache(maxsize=256)
+def date_pattern(text: str) -> DatePattern:
+    return DatePattern(text)
+
+
+def _letters(letter: str, count: int) -> _Field | None:
+    length = None if count == 4 else 3
+    if letter == "y" and count == 2:
+        return _Field("yy", r"\d\d", lambda at: f"{at.year % 100:02d}")
+    if letter == "M" and count in (3, 4):
+        regex = "|".join(name[:length] for name in _MONTHS)
+        return _Field("MMM", regex, lambda at: _MONTHS[at.month - 1][:length])
+    if letter == "E" and count <= 4:
+        regex = "|".join(name[:length] for name in _DAYS)
+        return _Field("E", regex, lambda at: _DAYS[at.weekday()][:length])
+    if letter in _NUMBERS and count <= (most := {"y": 4, "D": 3}.get(letter, 2)):
+        number = _NUMBERS[letter]
+        return _Field(letter, rf"\d{{{count},{most}}}", lambda at: f"{number(at):0{count}d}")
+    if letter == "S" and count <= 9:
+        return _Field("S", rf"\d{{1,{count}}}", lambda at: f"{at.microsecond:06d}000"[:count])
+    if letter == "a" and count == 1:
+        return _Field("a", "AM|PM", lambda at: "AM" if at.hour < 12 else "PM")
+    if letter in "XxZ" and count <= 5:
+        return _Field("zone", _ZONE, lambda at: _offset(at, letter, count))
+    if letter == "V" and count == 2:
+        return _Field("zone", r"[\w/:+-]+", lambda at: str(at.tzinfo or UTC))
+    if letter == "z" and count <= 3:
+        return _Field("zone", r"[\w/:+-]+", lambda at: at.tzname() or "UTC")
+    return None
+
+
+def _hour(found: dict[str, str]) -> int:
+    if "k" in found and 1 <= int(found["k"]) <= 24:
+        return int(found["k"]) % 24
+    if "h" in found or "K" in found or "k" in found:
+        least, hour = int("K" not in found), int(found.get("h") or found.get("K") or -1)
+        if not least <= hour < least + 12:
+            raise ValueError("the hour is out of range")
+        return hour % 12 + 12 * (found.get("a", "").upper() == "PM")
+    return int(found.get("H", 0))
+
+
+def _offset(moment: datetime, letter: str, count: int) -> str:
+    text = moment.strftime("%z") or "+0000"
+    if text == "+0000" and (letter == "X" or (letter, count) == ("Z", 5)):
+        return "Z"
+    if count == 5 or (count == 3 and letter != "Z"):
+        return f"{text[:3]}:{text[3:5]}"
+    return text[:3] if count == 1 and letter != "Z" and text[3:5] == "00" else text[:5]
