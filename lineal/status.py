@@ -53,9 +53,9 @@ class StatusTracker:
     def getJobIdsForGroup(self, jobGroup: str | None = None) -> list[int]:
         """The jobs of a group, or of none, newest first.
 
-        >>> sc.setJobGroup("report", "the daily report")
+        >>> sc.setJobGroup("audit", "the yearly audit")
         >>> _ = sc.range(3).count()
-        >>> len(sc.statusTracker().getJobIdsForGroup("report"))
+        >>> len(sc.statusTracker().getJobIdsForGroup("audit"))
         1
         """
         jobs = [job for job, _ in list(self._jobs.values())]

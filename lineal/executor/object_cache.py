@@ -12,10 +12,10 @@ from typing import Any
 from lineal.memory import gauge
 from lineal.pipeline.pairs import Batch, Pairs
 from lineal.resultiterable import ResultIterable
+from lineal.shuffle.packing import SCALARS
 
 _SHARE = 0.3
 _OBJECT_BYTES = 48
-_SCALARS = frozenset({type(None), bool, int, float, complex, str, bytes})
 _CONTAINERS = frozenset({tuple, frozenset, ResultIterable})
 
 
@@ -69,7 +69,7 @@ def _immutable_objects(level: list[Any]) -> int:
     count = 0
     while level:
         count += len(level)
-        nested = set(map(type, level)) - _SCALARS
+        nested = set(map(type, level)) - SCALARS
         if not nested:
             break
         if not nested <= _CONTAINERS:

@@ -91,6 +91,7 @@ class _Attempt:
         self.header = task.header
         self.cached: list[tasks.Stored] = []
         self.fetch_errors: list[reader.FetchError] = []
+        self._read = partial(reader.read, runner.fetch, self.fetch_errors)
         self._used: set[int] = set()
 
     def run(self) -> tasks.Succeeded:
@@ -140,19 +141,18 @@ class _Attempt:
                     return shallow(call(*sources))
                 # Each of many coalesced partitions has its own closure, loaded only when read.
                 return shallow(Records(lambda *parts: call(*parts).chunks(), *sources))
-            case tasks.ReadShuffle(outputs, partition):
+            case tasks.ReadShuffle(outputs, partition, reducers):
                 locations, witnesses = self._load(outputs)
                 for witness in witnesses:
                     check_witness(witness)
-                fetch = self._runner.fetch
-                return Records(reader.read, locations, partition, fetch, self.fetch_errors)
+                return reader.ShuffleInput(self._read, locations, partition, reducers)
             case tasks.ReadCache(location):
                 return self._cached(location)
             case tasks.WriteCache():
                 return self._cached(self._write(instruction, values[instruction.input], context))
 
     def _cached(self, location: reader.Location) -> Records:
-        return Records(_read_cached, self._runner, location, self.fetch_errors)
+        return Records(_read_cached, self._runner.objects, self._read, location)
 
     def _write(
         self, target: tasks.WriteCache, records: Records, context: TaskContext
@@ -176,7 +176,7 @@ class _Attempt:
 
 
 def _read_cached(
-    runner: TaskRunner, location: reader.Location, errors: list[reader.FetchError]
+    objects: ObjectCache, read: Callable[..., Iterable[Batch]], location: reader.Location
 ) -> Iterable[Batch]:
-    held = runner.objects.get(location.file.path)
-    return reader.read([location], 0, runner.fetch, errors) if held is None else held
+    held = objects.get(location.file.path)
+    return read([location], 0) if held is None else held

@@ -18,6 +18,7 @@ becomes an error and cannot pass for the end of the data.
 import functools
 import itertools
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from types import CellType, CodeType, FrameType, FunctionType
 from typing import Any, NamedTuple, cast
 
@@ -61,8 +62,8 @@ class Loop:
         self._site = ""
         # The current record: one variable, or two if it is a pair that was never built.
         self._record: tuple[str, ...] = (self.variable(),)
-        self.enter(f"for {PREFIX}chunk in {PREFIX}chunks:")
-        self.enter(f"for {self._record[0]} in {PREFIX}chunk:")
+        self._enter(f"for {PREFIX}chunk in {PREFIX}chunks:")
+        self._enter(f"for {self._record[0]} in {PREFIX}chunk:")
         for step in steps:
             self._add(step)
         self._site = ""
@@ -80,11 +81,14 @@ class Loop:
         self._lines.append(" " * self._depth + text)
         self._origins.append(Origin(self._site, frame))
 
-    def enter(self, header: str) -> None:
+    def _enter(self, header: str) -> None:
         self.line(header)
         self._depth += 1
 
-    def leave(self) -> None:
+    @contextmanager
+    def block(self, header: str) -> Iterator[None]:
+        self._enter(header)
+        yield
         self._depth -= 1
 
     def finally_yield(self, variable: str) -> None:
@@ -145,7 +149,7 @@ class Loop:
 
     def _each(self, items: str) -> str:
         item = self.variable()
-        self.enter(f"for {item} in {items}:")
+        self._enter(f"for {item} in {items}:")
         return item
 
     def _call(self, function: Function, arguments: tuple[str, ...], split: bool) -> tuple[str, ...]:

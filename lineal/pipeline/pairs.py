@@ -28,6 +28,12 @@ class Pairs:
     def __reduce__(self) -> tuple[Any, ...]:
         return Pairs, (self.keys, self.values)
 
+    def taken(self) -> "Pairs":
+        """Its contents, which leaves the same two lists empty."""
+        contents = self[:]
+        del self.keys[:], self.values[:]
+        return contents
+
     def extend(self, other: "Pairs") -> None:
         self.keys += other.keys
         self.values += other.values

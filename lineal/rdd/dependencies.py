@@ -47,5 +47,8 @@ class ShuffleDependency(Dependency):
     def __init__(self, rdd: BaseRDD, writer: ShuffleWriter) -> None:
         super().__init__(rdd.frozen())
         self.site = call_site()
+        self.reducers = writer.partitioning.numPartitions
+        if self.reducers < 0 or (self.reducers == 0 and rdd.partitions):
+            raise ValueError(f"the number of partitions must be positive, not {self.reducers}")
         self.dataset = f"shuffle-{next(_shuffle_ids)}"
         self.writer = freeze(writer, f"The function of {self.site}")

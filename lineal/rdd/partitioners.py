@@ -4,12 +4,14 @@ import operator
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import repeat
 from typing import Any
 
 from lineal.pipeline.pairs import Batch, Pairs
 from lineal.shuffle import routing
 from lineal.shuffle.encoding import Router
 from lineal.shuffle.keys import portable_hash
+from lineal.shuffle.slicing import Slicing
 
 
 class Partitioner:
@@ -34,8 +36,14 @@ class Partitioner:
     def __hash__(self) -> int:
         return self.numPartitions
 
-    def router(self, index: int) -> Router[Any]:
-        return partial(routing.by_key, count=self.numPartitions, function=self.partitionFunc)
+    def router(self, index: int, slices: int) -> Router[Any]:
+        count = slices * self.numPartitions
+        return partial(routing.by_key, count=count, function=self.partitionFunc)
+
+    def slicing(self, maps: int) -> Slicing:
+        """For a shuffle whose reader can take a slice at a time."""
+        hashed = self.partitionFunc is portable_hash
+        return Slicing.for_hashing(maps, self.numPartitions) if hashed else Slicing()
 
 
 class HashPartitioner(Partitioner):
@@ -44,28 +52,41 @@ class HashPartitioner(Partitioner):
 
 
 class RangePartitioner(Partitioner):
-    """Puts keys in order: each partition ends at one of `bounds`, which are ascending sort keys."""
+    """Puts keys in order. Each slice of each partition ends at one of `bounds`, which ascend."""
 
     keyed = False  # the sort that follows needs whole records
 
     def __init__(
-        self, bounds: list[Any], ascending: bool, sort_key: Callable[[Any], Any] | None
+        self,
+        bounds: list[Any],
+        ascending: bool,
+        sort_key: Callable[[Any], Any] | None,
+        slices: int = 1,
     ) -> None:
         self._bounds, self._ascending, self._sort_key = bounds, ascending, sort_key
-        super().__init__(len(bounds) + 1, partial(_position, bounds, ascending, sort_key))
+        self._slices = slices
+        ends = bounds[slices - 1 :: slices]
+        super().__init__(len(ends) + 1, partial(_position, ends, ascending, sort_key))
 
-    def router(self, index: int) -> Router[Any]:
+    def router(self, index: int, slices: int) -> Router[Any]:
         return self._route
 
-    def _route(self, batch: Batch) -> list[tuple[int, list[Any]]]:
+    def slicing(self, maps: int) -> Slicing:
+        return Slicing(self._slices)
+
+    def _route(self, batch: Batch) -> Iterator[tuple[int, Batch]]:
         keys = batch.keys if isinstance(batch, Pairs) else [record[0] for record in batch]
         if self._sort_key:
             keys = [self._sort_key(key) for key in keys]
         # As after any other shuffle, a pair that was a list or a namedtuple arrives as a tuple.
         records = list(batch if isinstance(batch, Pairs) else map(tuple, batch))
-        positions = map(partial(bisect_left, self._bounds), keys)
-        parts = routing.by_position(records, self.numPartitions, positions)
-        return parts if self._ascending else [(len(self._bounds) - i, part) for i, part in parts]
+        last = len(self._bounds)
+        positions = map(bisect_left, repeat(self._bounds), keys)
+        for position, part in routing.by_position(records, last + 1, positions):
+            partition, number = divmod(
+                position if self._ascending else last - position, self._slices
+            )
+            yield number * self.numPartitions + partition, part
 
 
 def _position(
@@ -84,7 +105,7 @@ class RoundRobin:
         self.numPartitions = numPartitions
         self._maps = maps
 
-    def router(self, index: int) -> Router[Any]:
+    def router(self, index: int, slices: int) -> Router[Any]:
         # Maps start far apart, so that what each has left over goes to different partitions.
         turn = index * self.numPartitions // self._maps
 

@@ -8,48 +8,54 @@ from lineal.rdd.base import BaseRDD, Compute
 from lineal.rdd.dependencies import Dependency, OneToOneDependency, ShuffleDependency
 from lineal.rdd.narrow import from_inputs
 from lineal.rdd.partitioners import Partitioner, RoundRobin
-from lineal.shuffle.aggregation import Aggregator
+from lineal.shuffle.aggregation import Aggregator, Distinct
+from lineal.shuffle.slicing import Slicing
 from lineal.shuffle.writer import ShuffleWriter
 
 
-def _dependency(
-    parent: BaseRDD,
-    partitioning: Partitioner | RoundRobin,
-    aggregator: Aggregator | None = None,
-    loose: bool = False,
-) -> Dependency:
-    count = partitioning.numPartitions
-    if count < 0 or (count == 0 and parent.partitions):
-        raise ValueError(f"the number of partitions must be positive, not {count}")
-    if parent.partitioner == partitioning:
+def _dependency(parent: BaseRDD, writer: ShuffleWriter) -> Dependency:
+    if parent.partitioner and parent.partitioner == writer.partitioning:
         return OneToOneDependency(parent.frozen())
-    return ShuffleDependency(parent, ShuffleWriter(partitioning, aggregator, loose))
+    return ShuffleDependency(parent, writer)
 
 
 class ShuffledRDD(BaseRDD):
-    """The parent's records in new partitions, combined by key or passed through `finish`."""
+    """The parent's records in new partitions: as they come, combined by key, or through `finish`.
+
+    `finish` must read a sliced input a slice at a time.
+    """
 
     def __init__(
         self,
         parent: BaseRDD,
         partitioning: Partitioner | RoundRobin,
-        finish: Callable[[Records], Chunks] = Records.chunks,
+        finish: Callable[[Records], Chunks] | None = None,
         aggregator: Aggregator | None = None,
     ) -> None:
-        dependency = _dependency(parent, partitioning, aggregator)
         partitioner = partitioning if isinstance(partitioning, Partitioner) else None
+        slicing = Slicing()
+        if partitioner and (finish or aggregator):
+            slicing = partitioner.slicing(len(parent.partitions))
+        dependency = _dependency(parent, ShuffleWriter(partitioning, slicing, aggregator))
         super().__init__(range(partitioning.numPartitions), [dependency], partitioner)
         if aggregator:
-            finish = partial(_aggregated, aggregator, isinstance(dependency, ShuffleDependency))
-        self._finish = finish
+            shuffled = isinstance(dependency, ShuffleDependency)
+            finish = aggregator.merge_shuffled if shuffled else aggregator.aggregate
+        self._finish = finish or Records.chunks
         self.frozen()
 
     def _compute(self) -> Compute:
         return partial(from_inputs, self._finish)
 
 
-def _aggregated(aggregator: Aggregator, combined: bool, records: Records) -> Chunks:
-    return aggregator.merge(records.pairs() if combined else aggregator.combine(records))
+class DistinctRDD(BaseRDD):
+    def __init__(self, parent: BaseRDD, partitioner: Partitioner) -> None:
+        writer = ShuffleWriter(partitioner, partitioner.slicing(len(parent.partitions)), Distinct())
+        # Always a shuffle: a partitioner says where the parent's keys are, not its records.
+        super().__init__(range(partitioner.numPartitions), [ShuffleDependency(parent, writer)])
+
+    def _compute(self) -> Compute:
+        return partial(from_inputs, Distinct().merge_shuffled)
 
 
 class CoGroupedRDD(BaseRDD):
@@ -58,13 +64,12 @@ class CoGroupedRDD(BaseRDD):
     def __init__(
         self, parents: Sequence[BaseRDD], partitioner: Partitioner, meet: Callable[..., Chunks]
     ) -> None:
-        dependencies = [_dependency(parent, partitioner, loose=True) for parent in parents]
-        super().__init__(range(partitioner.numPartitions), dependencies, partitioner)
+        def dependency(parent: BaseRDD) -> Dependency:
+            slicing = partitioner.slicing(len(parent.partitions))
+            return _dependency(parent, ShuffleWriter(partitioner, slicing, loose=True))
+
+        super().__init__(range(partitioner.numPartitions), [*map(dependency, parents)], partitioner)
         self._meet = meet
 
     def _compute(self) -> Compute:
-        return partial(from_inputs, partial(of_pairs, self._meet, loose=True))
-
-
-def of_pairs(function: Callable[..., Chunks], *inputs: Records, loose: bool = False) -> Chunks:
-    return function(*(records.pairs(loose) for records in inputs))
+        return partial(from_inputs, self._meet)

@@ -14,6 +14,7 @@ from lineal.pipeline.records import Chunks, Records
 from lineal.rdd.base import BaseRDD, Compute
 from lineal.shuffle.blocks import BlockFile, creating, read_blocks
 from lineal.shuffle.encoding import encode
+from lineal.shuffle.packing import packed
 
 _SPARK_BATCH = 1024
 _CHUNK = 4096
@@ -59,7 +60,7 @@ class ParallelCollectionRDD(SourceRDD):
         for start, end in pairwise(starts):
             part = islice(remaining, end - start)
             chunks = iter(lambda part=part: list(islice(part, _SPARK_BATCH)), [])  # type: ignore[misc]
-            frozen = [freeze(chunk, what, is_data=True) for chunk in chunks]
+            frozen = [freeze(packed(chunk), what, is_data=True) for chunk in chunks]
             splits.append([each.data for each in frozen])
             self._captured += [value for each in frozen for value in each.captured]
         super().__init__(splits, partial(map, pickle.loads))

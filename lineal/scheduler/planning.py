@@ -72,7 +72,7 @@ class Plan:
             return -1
         key, data, _ = shuffle.frozen_outputs()
         self.frozen[key] = data
-        return self._add(ReadShuffle(key, index))
+        return self._add(ReadShuffle(key, index, dependency.reducers))
 
     def _compute(self, rdd: BaseRDD, index: int) -> None:
         inputs = [

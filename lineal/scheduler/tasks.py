@@ -20,6 +20,7 @@ class Compute(NamedTuple):
 class ReadShuffle(NamedTuple):
     outputs: int
     partition: int
+    reducers: int
 
 
 class ReadCache(NamedTuple):

@@ -1,7 +1,10 @@
 """Combining values by key, before a shuffle and after it."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
 from functools import partial
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 from lineal.memory import Allowance
@@ -9,10 +12,14 @@ from lineal.pipeline.loop import Loop
 from lineal.pipeline.pairs import Pairs, sliced
 from lineal.pipeline.records import Chunks, Records
 from lineal.pipeline.steps import Function
+from lineal.shuffle.encoding import steady
 from lineal.shuffle.overflow import tables
+from lineal.shuffle.slicing import TABLE_RECORDS, by_slice
 from lineal.shuffle.spill import Spill
 
 _MISSING = object()
+_KEY_COST = 8
+_DISTINCT_STEP = 4096
 
 
 class Aggregator(NamedTuple):
@@ -20,34 +27,80 @@ class Aggregator(NamedTuple):
     merge_value: Function
     merge_combiners: Function
 
-    def combine(self, records: Records) -> Iterator[Pairs]:
-        """A combiner for each key; or several in order, if memory ran short in between."""
+    def combine(self, records: Records, may_defer: bool = False) -> Iterator[Pairs]:
+        """A combiner for each key; or several in order, if memory ran short in between.
+
+        A large table that is hardly reducing anything is slower than none. If it `may_defer`, it
+        is then given up, and the remaining values pass on for `merge_shuffled` to combine.
+        """
         table: dict[Any, Any] = {}
+        deferred = Pairs([], [])
         allowance = Allowance()
-        run = _folding(records.loop(), table, self.create, self.merge_value)
-        for _ in run(records.source_chunks()):
-            if allowance.exceeded(len(table)):
+        passing = deferred if may_defer and self.create is None else None
+        run = _folding(records.loop(), table, self.create, self.merge_value, passing)
+        for _ in chain(run(records.source_chunks()), [None]):
+            if deferred:
+                yield from _emptied(table)
+                yield deferred.taken()
+            elif allowance.exceeded(len(table)):
                 yield from _emptied(table)
                 allowance.emptied()
         yield from _emptied(table)
 
-    def merge(self, combiners: Iterable[Pairs]) -> Iterator[Pairs]:
-        """Exactly one combiner for each key."""
+    def merge_shuffled(self, combiners: Records) -> Iterator[Pairs]:
+        # Each map's deferred values are combined apart from the others', as that map would have
+        # combined them. Floats are then added in the same order whether or not it did.
+        of_map = self.combine if self.create is None else Records.pairs
+        for [stream] in by_slice([combiners], of_map=of_map):
+            yield from self._merge(stream)
+
+    def aggregate(self, records: Records) -> Iterator[Pairs]:
+        """Both steps, for records that need no shuffle."""
+        return self._merge(self.combine(records))
+
+    def _merge(self, combiners: Iterable[Pairs]) -> Iterator[Pairs]:
         for table in tables(partial(_Combiners, self.merge_combiners), [combiners]):
             yield from table.drain(0)
 
 
+class Distinct:
+    """`Aggregator` for whole records with nothing to merge, which needs no Python loop."""
+
+    def combine(self, records: Records, may_defer: bool = False) -> Iterator[Pairs]:
+        table: dict[Any, None] = {}
+        allowance, seen = Allowance(), 0
+        # In steps of a fixed size, so that the point of giving up does not depend on the clock.
+        batches = steady(records.lists(), lambda: _DISTINCT_STEP)
+        for batch in batches:
+            table.update(zip(batch, repeat(None)))
+            seen += len(batch)
+            if may_defer and (len(table) - TABLE_RECORDS) * _KEY_COST > seen - len(table):
+                break
+            if allowance.exceeded(len(table)):
+                yield from _emptied(table)
+                allowance.emptied()
+        yield from _emptied(table)
+        yield from (Pairs(batch, [None] * len(batch)) for batch in batches)
+
+    def merge_shuffled(self, records: Records) -> Iterator[list[Any]]:
+        for streams in by_slice([records]):
+            for table in tables(partial(_Combiners, None), streams):
+                yield from (pairs.keys for pairs in table.drain(0))
+
+
 class _Combiners:
-    def __init__(self, merge: Function) -> None:
+    def __init__(self, merge: Function | None) -> None:
         self._table: dict[Any, Any] = {}
-        self._run = _folding(Loop(), self._table, None, merge)
+        self._run = merge and _folding(Loop(), self._table, None, merge)
 
     def __len__(self) -> int:
         return len(self._table)
 
     def absorb(self, side: int, pairs: Pairs) -> None:
-        for _ in self._run([pairs]):
-            pass
+        if self._run is None:
+            self._table.update(iter(pairs))
+        else:
+            deque(self._run([pairs]), maxlen=0)
 
     def drain(self, side: int) -> Iterator[Pairs]:
         return _emptied(self._table)
@@ -63,17 +116,30 @@ class _Combiners:
 
 
 def _folding(
-    loop: Loop, into: dict[Any, Any], create: Function | None, merge: Function
+    loop: Loop,
+    into: dict[Any, Any],
+    create: Function | None,
+    merge: Function,
+    deferred: Pairs | None = None,
 ) -> Callable[[Chunks], Iterator[None]]:
     key, value = loop.pair()
     table, missing, old = loop.bind(into), loop.bind(_MISSING), loop.variable()
-    loop.line(f"{old} = {table}.get({key}, {missing})")
-    loop.enter(f"if {old} is {missing}:")
-    loop.line(f"{table}[{key}] = {loop.call(create, value) if create else value}")
-    loop.leave()
-    loop.enter("else:")
-    loop.line(f"{table}[{key}] = {loop.call(merge, old, value)}")
-    loop.leave()
+    # New keys spend credit, and values that are merged earn it. At 0 the table is given up.
+    credit = loop.bind(TABLE_RECORDS * _KEY_COST)
+    with loop.block(f"if {credit}:") if deferred is not None else nullcontext():
+        loop.line(f"{old} = {table}.get({key}, {missing})")
+        with loop.block(f"if {old} is {missing}:"):
+            loop.line(f"{table}[{key}] = {loop.call(create, value) if create else value}")
+            if deferred is not None:
+                loop.line(f"{credit} = {credit} - {_KEY_COST} if {credit} > {_KEY_COST} else 0")
+        with loop.block("else:"):
+            loop.line(f"{table}[{key}] = {loop.call(merge, old, value)}")
+            if deferred is not None:
+                loop.line(f"{credit} += 1")
+    if deferred is not None:
+        with loop.block("else:"):
+            loop.line(f"{loop.bind(deferred.keys)}.append({key})")
+            loop.line(f"{loop.bind(deferred.values)}.append({value})")
     loop.pause_each_tick()
     return loop.compile()
 

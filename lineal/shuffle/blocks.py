@@ -51,10 +51,16 @@ class BlockWriter:
     def __init__(self, file: IO[bytes], directory: str | None, partitions: int) -> None:
         self._file = file
         self._directory = directory
-        self._entries = [bytearray() for _ in range(partitions)]
-        self._checksums = [_SEED] * partitions
+        self._entries: list[bytearray] = []
+        self._checksums: list[int] = []
         self.size = 0
-        self.records = [0] * partitions
+        self.records: list[int] = []
+        self.add_partitions(partitions)
+
+    def add_partitions(self, count: int) -> None:
+        self._entries += [bytearray() for _ in range(count)]
+        self._checksums += [_SEED] * count
+        self.records += [0] * count
 
     def write(self, partition: int, block: bytes, records: int) -> None:
         extent = self._append(block)
@@ -71,6 +77,9 @@ class BlockWriter:
         self._flush()
         fingerprint = hash(tuple(self._checksums))
         return BlockFile(path, self.size, len(slots), sum(self.records), fingerprint)
+
+    def bytes_in(self, partition: int) -> int:
+        return sum(length for _, length, _ in _EXTENT.iter_unpack(self._entries[partition]))
 
     def blocks(self, partition: int) -> Iterator[bytes]:
         """Read back what has been written so far."""

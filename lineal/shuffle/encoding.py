@@ -10,10 +10,12 @@ from typing import Any, NamedTuple, TypeVar
 from lineal.memory import Allowance, gauge
 from lineal.pipeline.pairs import Batch
 from lineal.serialization import TooLargeError, dumps
+from lineal.shuffle.packing import packed
 
 BLOCK_BYTES = 128 << 10
 _FIRST_RECORDS = 256
-_PARTITION_BYTES = 16 << 10
+_MOST_RECORDS = 8192
+_PARTITION_BYTES = 6 << 10
 
 B = TypeVar("B", bound=Batch)
 Router = Callable[[B], Iterable[tuple[int, Batch]]]
@@ -31,7 +33,9 @@ def encode(
     """Pickled batches; `route` splits a batch among the partitions."""
     # Many partitions need more records at once, or each would get only a few a block.
     target = max(BLOCK_BYTES, partitions * _PARTITION_BYTES)
-    wanted = _FIRST_RECORDS * partitions
+    wanted = max(_FIRST_RECORDS, 32 * partitions)
+    # Few enough to be still in the processor's cache when they are pickled.
+    most = max(_MOST_RECORDS, 128 * partitions)
 
     def blocks(batch: B) -> Iterator[Block]:
         nonlocal wanted, target
@@ -42,33 +46,38 @@ def encode(
                 yield block
         if size > 8 * BLOCK_BYTES:
             target = min(target, max(BLOCK_BYTES, gauge.budget // 64))
-        wanted = max(1, min(4 * wanted, len(batch) * target // size))
+        wanted = max(1, min(4 * wanted, len(batch) * target // size, most))
 
+    for batch in steady(batches, lambda: wanted):
+        yield from blocks(batch)
+
+
+def steady(batches: Iterable[B], wanted: Callable[[], int]) -> Iterator[B]:
+    """The same records in batches of the size wanted, or less when memory is short."""
     allowance = Allowance(0.8)
     held: Any = []
     for batch in batches:
         if type(held) is not type(batch):
             if held:
-                yield from blocks(held)
+                yield held
             held = batch[:0]
         start = 0
-        while len(held) + len(batch) - start >= wanted:
-            end = start + wanted - len(held)
+        while (end := start + wanted() - len(held)) <= len(batch):
             held.extend(batch[start:end])
-            yield from blocks(held)
+            yield held
             held, start = batch[:0], end
         held.extend(batch[start:])
         if held and allowance.exceeded(len(held)):
-            yield from blocks(held)
+            yield held
             held = batch[:0]
     if held:
-        yield from blocks(held)
+        yield held
 
 
 def _bounded(partition: int, batch: Batch) -> Iterator[Block]:
     """Usually one block; several where the records have suddenly become larger."""
     try:
-        data = dumps(batch, limit=8 * BLOCK_BYTES if len(batch) > 1 else None)
+        data = dumps(packed(batch), limit=8 * BLOCK_BYTES if len(batch) > 1 else None)
     except TooLargeError:
         step = max(1, len(batch) // 8)
         for start in range(0, len(batch), step):

@@ -1,15 +1,17 @@
 """Gathering the values of each key, from one input or several."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 from itertools import chain, repeat
 from typing import Any
 
 from lineal.memory import gauge
 from lineal.pipeline.pairs import Pairs, sliced
+from lineal.pipeline.records import Chunks, Records
 from lineal.resultiterable import ResultIterable
 from lineal.shuffle.overflow import tables
+from lineal.shuffle.slicing import by_slice
 from lineal.shuffle.spill import Spill
 
 _MOST_HEAVY_KEYS = 16
@@ -22,7 +24,7 @@ class SpilledGroup:
         self._spill, self._run = spill, run
 
     def __len__(self) -> int:
-        return self._spill.records[self._run]
+        return self._spill.records_in(self._run)
 
     def __iter__(self) -> Iterator[Any]:
         return chain.from_iterable(pairs.values for pairs in self._spill.read(self._run))
@@ -122,7 +124,7 @@ class Groups:
     def adopt(self, side: int, key: Any, spill: Spill, run: int) -> None:
         group, target = SpilledGroup(spill, run), self.sides[side]
         # The other side of a hot key is usually tiny, and a join reads it once for each record.
-        small = spill.sizes[run] < gauge.budget // 256 and gauge.spill_after is None
+        small = spill.bytes_in(run) < gauge.budget // 256 and gauge.spill_after is None
         target.lists[key] = list(group) if small else group
         target.on_disk = not small
 
@@ -131,17 +133,19 @@ class Groups:
             side.clear()
 
 
-def gathered(inputs: Sequence[Iterable[Pairs]]) -> Iterator[list[Side]]:
-    """The inputs by key, as much of them at a time as fits in memory."""
-    return (table.sides for table in tables(partial(Groups, len(inputs)), inputs))
+def gathered(*inputs: Records, loose: bool = True) -> Iterator[list[Side]]:
+    """The inputs by key, a part at a time."""
+    for streams in by_slice(inputs, loose):
+        for table in tables(partial(Groups, len(inputs)), streams):
+            yield table.sides
 
 
-def group(records: Iterable[Pairs]) -> Iterator[Iterable[Any]]:
-    for [side] in gathered([records]):
+def group(records: Records) -> Chunks:
+    for [side] in gathered(records, loose=False):
         yield zip(side.keys(), side.groups(side.keys()))
 
 
-def cogroup(*inputs: Iterable[Pairs]) -> Iterator[Iterable[Any]]:
-    for sides in gathered(inputs):
+def cogroup(*inputs: Records) -> Chunks:
+    for sides in gathered(*inputs):
         keys = dict.fromkeys(chain.from_iterable(side.keys() for side in sides))
         yield zip(keys, zip(*(side.groups(keys) for side in sides)))

@@ -1,18 +1,17 @@
 """Hash joins. Records come out in PySpark's order: by key as first seen, left before right."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import compress
 from typing import Any
 
 from lineal.pipeline.pairs import Pairs
+from lineal.pipeline.records import Chunks, Records
 from lineal.shuffle.grouping import Side, gathered
 
 
-def join(
-    lefts: Iterable[Pairs], rights: Iterable[Pairs], keep_left: bool, keep_right: bool
-) -> Iterator[Iterable[Any]]:
+def join(lefts: Records, rights: Records, keep_left: bool, keep_right: bool) -> Chunks:
     """`keep_left` and `keep_right` pair that side's unmatched records with `None`."""
-    for left, right in gathered([lefts, rights]):
+    for left, right in gathered(lefts, rights):
         for pairs in left.pairs():
             if right.lists:
                 yield _with_many(pairs, right.lists, (None,) if keep_left else ())
@@ -23,15 +22,15 @@ def join(
                 yield Pairs(pairs.keys, [(None, value) for value in pairs.values])
 
 
-def subtract(lefts: Iterable[Pairs], rights: Iterable[Pairs]) -> Iterator[Pairs]:
+def subtract(lefts: Records, rights: Records) -> Iterator[Pairs]:
     """The left records whose key is not on the right."""
-    for left, right in gathered([lefts, rights]):
+    for left, right in gathered(lefts, rights):
         yield from _unmatched(left, right)
 
 
-def intersect(lefts: Iterable[Pairs], rights: Iterable[Pairs]) -> Iterator[Iterable[Any]]:
+def intersect(lefts: Records, rights: Records) -> Chunks:
     """The keys that are on both sides."""
-    for left, right in gathered([lefts, rights]):
+    for left, right in gathered(lefts, rights):
         yield filter(right.keys().__contains__, left.keys())
 
 

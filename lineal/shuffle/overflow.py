@@ -16,7 +16,7 @@ from lineal.shuffle.routing import by_key
 from lineal.shuffle.spill import Spill
 
 # One for each level. Keys that share a partition share a remainder, so these must be coprime.
-_FAN_OUTS = (61, 59, 53, 47, 43, 41, 37, 31)
+_FAN_OUTS = (59, 53, 47, 43, 41, 37, 31)
 
 
 class Table(Protocol):
@@ -67,21 +67,19 @@ def _split(
         return own_runs.get(key) or hash(key) % fan_out
 
     route = partial(by_key, count=width, function=run_of if own_runs else hash)
-    starts = range(0, width * len(streams), width)
-    spill = Spill(starts.stop)
-    for side, start in enumerate(starts):
-        spill.write(full.drain(side), route, start)
+    spill = Spill()
+    starts = [spill.add(full.drain(side), route, width) for side in range(len(streams))]
     Allowance().emptied()
     for stream, start in zip(streams, starts):
-        spill.write(stream, route, start)
+        spill.extend(start, stream, route, width)
 
     for key, run in own_runs.items():
         table = new_table()
         for side, start in enumerate(starts):
-            if spill.records[start + run]:
+            if spill.records_in(start + run):
                 table.adopt(side, key, spill, start + run)
         yield table
     for run in range(fan_out):
-        if any(spill.records[start + run] for start in starts):
+        if any(spill.records_in(start + run) for start in starts):
             inputs = [spill.read(start + run) for start in starts]
             yield from tables(new_table, inputs, level + 1)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from lineal.pipeline.pairs import Batch
+from lineal.pipeline.records import Records
 from lineal.shuffle.blocks import BlockFile
 
 # Gives one partition's blocks of a file on some host, and raises OSError if it cannot.
@@ -28,8 +29,33 @@ class FetchError(BaseException):
         self.lost = lost
 
 
+class ShuffleInput(Records):
+    """One reducer's share of some map outputs. If it has several slices, see `slicing`."""
+
+    __slots__ = ("_locations", "_partition", "_read", "reducers", "slices")
+
+    def __init__(
+        self,
+        read: Callable[[Sequence[Location], int], Iterator[Batch]],
+        locations: Sequence[Location],
+        partition: int,
+        reducers: int,
+    ) -> None:
+        super().__init__(read, locations, partition)
+        self._read, self._locations, self._partition = read, locations, partition
+        self.reducers = reducers
+        self.slices = max((each.file.partitions for each in locations), default=0) // reducers or 1
+
+    def maps(self) -> Iterator["ShuffleInput"]:
+        for each in self._locations:
+            yield ShuffleInput(self._read, [each], self._partition, self.reducers)
+
+    def slice(self, number: int) -> Records:
+        return Records(self._read, self._locations, number * self.reducers + self._partition)
+
+
 def read(
-    locations: Sequence[Location], partition: int, fetch: Fetch, errors: list[FetchError]
+    fetch: Fetch, errors: list[FetchError], locations: Sequence[Location], partition: int
 ) -> Iterator[Batch]:
     """Batches from each location in turn, with one file open. A failure is noted in `errors`."""
     for position, location in enumerate(locations):

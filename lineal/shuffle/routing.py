@@ -25,7 +25,7 @@ def by_position(
 ) -> list[tuple[int, list[Any]]]:
     """Send each record to the partition given for it."""
     buckets: list[list[Any]] = [[] for _ in range(count)]
-    for position, record in zip(positions, records, strict=True):
+    for position, record in zip(positions, records):
         buckets[position].append(record)
     return [(i, bucket) for i, bucket in enumerate(buckets) if bucket]
 

@@ -1,52 +1,57 @@
 """A stable sort of more records than fit in memory."""
 
 import heapq
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from itertools import chain
 from typing import Any
 
 from lineal.memory import Allowance
-from lineal.pipeline.records import Records
+from lineal.pipeline.records import Chunks, Records
+from lineal.shuffle.reader import ShuffleInput
 from lineal.shuffle.spill import Spill
 
 # A merge holds one block of each run.
 _MOST_RUNS = 48
 
 
-def sort(records: Records, key: Callable[[Any], Any], reverse: bool) -> Iterator[Iterable[Any]]:
-    def merged(spills: Iterable[tuple[Spill, int]]) -> Iterator[Iterable[Any]]:
-        runs = [chain.from_iterable(spill.read(n)) for spill, count in spills for n in range(count)]
-        yield heapq.merge(*runs, key=key, reverse=reverse)
+Key = Callable[[Any], Any]
 
+
+def sort(records: Records, key: Key, reverse: bool) -> Chunks:
+    # The slices of a range shuffle are in order among themselves.
+    parts = [records]
+    if isinstance(records, ShuffleInput):
+        parts = [records.slice(number) for number in range(records.slices)]
+    for part in parts:
+        yield from _sorted(part, key, reverse)
+
+
+def _sorted(records: Records, key: Key, reverse: bool) -> Chunks:
     held: list[Any] = []
     allowance = Allowance(0.6)
-    # Full spills are merged into one run of the level above, so each record is written
-    # a logarithmic number of times.
-    levels: list[tuple[Spill, int]] = []
+    spill = Spill()
+    runs: list[int] = []
 
-    def add_run(batches: Iterable[Any], level: int) -> None:
-        if level == len(levels):
-            levels.append((Spill(_MOST_RUNS), 0))
-        spill, runs = levels[level]
-        spill.write(batches, run=runs)
-        levels[level] = (spill, runs + 1)
-        if runs + 1 == _MOST_RUNS:
-            levels[level] = (Spill(_MOST_RUNS), 0)
-            held.clear()
-            add_run(Records(merged, [(spill, _MOST_RUNS)]).batches(), level + 1)
+    def write_run() -> None:
+        held.sort(key=key, reverse=reverse)
+        runs.append(spill.add([held]))
+        held.clear()
+        allowance.emptied()
+
+    def merged(some: list[int]) -> Chunks:
+        streams = [chain.from_iterable(spill.read(run)) for run in some]
+        yield heapq.merge(*streams, key=key, reverse=reverse)
 
     for batch in records.batches():
         held += batch
         if allowance.exceeded(len(held)):
-            held.sort(key=key, reverse=reverse)
-            add_run([held], 0)
-            held.clear()
-            allowance.emptied()
-    held.sort(key=key, reverse=reverse)
-    if not levels:
+            write_run()
+    if not runs:
+        held.sort(key=key, reverse=reverse)
         yield held
         return
-    add_run([held], 0)
-    held.clear()
-    allowance.emptied()
-    yield from merged(reversed(levels))
+    write_run()
+    while len(runs) > _MOST_RUNS:
+        groups = [runs[start : start + _MOST_RUNS] for start in range(0, len(runs), _MOST_RUNS)]
+        runs[:] = [spill.add(Records(merged, group).batches()) for group in groups]
+    yield from merged(runs)

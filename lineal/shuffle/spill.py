@@ -6,6 +6,7 @@ import tempfile
 import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from typing import IO, Any
 
 from lineal.errors import StorageError
@@ -21,24 +22,35 @@ _DEEPEST = 64
 class Spill:
     """Numbered runs of records in one nameless file, which goes with this object or process."""
 
-    def __init__(self, runs: int = 1) -> None:
+    @cached_property
+    def _writer(self) -> BlockWriter:
         directory = gauge.spill_directory
         with storing(directory):
             if directory:
                 os.makedirs(directory, mode=0o700, exist_ok=True)
             file = tempfile.TemporaryFile(dir=directory)  # noqa: SIM115
         weakref.finalize(self, _close, file)
-        self._runs = runs
-        self._writer = BlockWriter(file, directory, runs)
-        self.records = self._writer.records
-        self.sizes = [0] * runs
+        return BlockWriter(file, directory, 0)
 
-    def write(self, batches: Iterable[B], route: Router[B] | None = None, run: int = 0) -> None:
-        """Append to one run or, given `route`, to those that it names, counted from `run`."""
-        for partition, batch, data in encode(batches, route, self._runs if route else 1):
-            self._writer.write(run + partition, data, len(batch))
-            self.sizes[run + partition] += len(data)
+    def add(self, batches: Iterable[B], route: Router[B] | None = None, runs: int = 1) -> int:
+        """Write new runs, among which `route` splits each batch. Returns the first's number."""
+        first = len(self._writer.records)
+        self._writer.add_partitions(runs)
+        self.extend(first, batches, route, runs)
+        return first
+
+    def extend(
+        self, first: int, batches: Iterable[B], route: Router[B] | None = None, runs: int = 1
+    ) -> None:
+        for run, batch, data in encode(batches, route, runs):
+            self._writer.write(first + run, data, len(batch))
             gauge.spilled_bytes += len(data)
+
+    def records_in(self, run: int) -> int:
+        return self._writer.records[run]
+
+    def bytes_in(self, run: int) -> int:
+        return self._writer.bytes_in(run)
 
     def read(self, run: int = 0) -> Iterator[Any]:
         """A run's batches. Any number of readers may be under way at once."""
@@ -66,10 +78,10 @@ class Buffer:
             records += len(batch)
             if allowance.exceeded(records):
                 self._spill = Spill()
-                self._spill.write(self._held)
+                self._spill.add(self._held)
                 self._held.clear()
                 allowance.emptied()
-                self._spill.write(batches)
+                self._spill.extend(0, batches)
 
     def batches(self) -> Iterator[Batch]:
         return self._spill.read() if self._spill else iter(self._held)

@@ -1,7 +1,7 @@
 """The map side of a shuffle: a partition's records, split among the reducers, in one file."""
 
 import pickle
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple, Protocol
 
 from lineal.errors import UsageError
@@ -9,9 +9,10 @@ from lineal.pipeline.pairs import Batch
 from lineal.pipeline.records import Records
 from lineal.serialization import dumps
 from lineal.shuffle import keys
-from lineal.shuffle.aggregation import Aggregator
+from lineal.shuffle.aggregation import Aggregator, Distinct
 from lineal.shuffle.blocks import BlockFile, creating
 from lineal.shuffle.encoding import Router, encode
+from lineal.shuffle.slicing import Slicing
 
 
 class Partitioning(Protocol):
@@ -22,23 +23,28 @@ class Partitioning(Protocol):
     def keyed(self) -> bool:
         """Whether it routes `Pairs`, rather than whole records."""
 
-    def router(self, index: int) -> Router[Any]:
-        """How map task `index` splits its batches."""
+    def router(self, index: int, slices: int) -> Router[Any]:
+        """How map task `index` splits its batches among the slices of all partitions."""
 
 
 class ShuffleWriter(NamedTuple):
     partitioning: Partitioning
-    aggregator: Aggregator | None = None
+    slicing: Slicing = Slicing()
+    aggregator: Aggregator | Distinct | None = None
     loose: bool = False  # whether a record may be longer than a pair
 
     def write(self, records: Records, index: int, path: str) -> tuple[BlockFile, bytes]:
         """The file, and a witness for `check_witness` if some keys had their own `__hash__`."""
-        batches: Iterable[Batch]
+        batches: Iterator[Batch]
         if self.aggregator:
-            batches = self.aggregator.combine(records)
+            batches = self.aggregator.combine(records, may_defer=self.slicing.slices > 1)
         else:
             batches = records.pairs(self.loose) if self.partitioning.keyed else records.batches()
-        count, route = self.partitioning.numPartitions, self.partitioning.router(index)
+        slices, batches = self.slicing.decide(batches)
+        count, route = (
+            slices * self.partitioning.numPartitions,
+            self.partitioning.router(index, slices),
+        )
         keys.opaque_keys.clear()
         with creating(path, count) as writer:
             for partition, batch, data in encode(batches, route, count):

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from lineal.rdd.api import joining
+from lineal.rdd.api import joining, pairs
 from lineal.rdd.narrow import CartesianRDD, ZippedPartitionsRDD
+from lineal.rdd.partitioners import HashPartitioner
+from lineal.rdd.shuffled import DistinctRDD
 from lineal.shuffle import joins
 
 if TYPE_CHECKING:
@@ -40,7 +42,8 @@ def distinct(self: RDD[T], numPartitions: int | None = None) -> RDD[T]:
     >>> sorted(sc.parallelize("banana").distinct().collect())
     ['a', 'b', 'n']
     """
-    return _as_keys(self).reduceByKey(lambda first, _: first, numPartitions).keys()
+    partitioner = HashPartitioner(pairs.partition_count(self, numPartitions))
+    return self._wrap(DistinctRDD(self._node, partitioner))
 
 
 def intersection(self: RDD[T], other: RDD[T]) -> RDD[T]:

@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from lineal.pipeline.records import Chunks, Records
 from lineal.rdd.api.pairs import PartitionFunc, partition_count
 from lineal.rdd.narrow import MapPartitionsRDD, StoredRDD
-from lineal.rdd.partitioners import RangePartitioner
-from lineal.rdd.range_bounds import bounds_of, candidates
+from lineal.rdd.range_bounds import candidates, partitioner_of
 from lineal.rdd.shuffled import ShuffledRDD
 from lineal.shuffle.keys import portable_hash
 from lineal.shuffle.sorting import sort
@@ -59,11 +58,8 @@ def sortByKey(
         source = self._wrap(StoredRDD(self._node))
     sort_key = None if keyfunc is _itself else keyfunc
     found = source._transform(partial(candidates, count, self.getNumPartitions())).collect()
-    bounds = bounds_of(found, count, sort_key)
-    if bounds is None:
-        return self
-    partitioner = RangePartitioner(bounds, bool(ascending), sort_key)
-    return self._wrap(ShuffledRDD(source._node, partitioner, sorter))
+    partitioner = partitioner_of(found, count, bool(ascending), sort_key)
+    return self._wrap(ShuffledRDD(source._node, partitioner, sorter)) if partitioner else self
 
 
 def sortBy(

@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from lineal.callsite import call_site
 from lineal.pipeline.steps import Function, Kind
 from lineal.rdd.partitioners import HashPartitioner, Partitioner
-from lineal.rdd.shuffled import ShuffledRDD, of_pairs
+from lineal.rdd.shuffled import ShuffledRDD
 from lineal.resultiterable import ResultIterable
 from lineal.shuffle.aggregation import Aggregator
 from lineal.shuffle.grouping import group
 from lineal.shuffle.keys import portable_hash
+from lineal.shuffle.packing import SCALARS
 
 if TYPE_CHECKING:
     from lineal.rdd.api.core import RDD
@@ -23,8 +24,6 @@ K = TypeVar("K")
 V = TypeVar("V")
 U = TypeVar("U")
 PartitionFunc = Callable[[Any], int]
-
-_IMMUTABLE = (type(None), bool, int, float, complex, str, bytes)
 
 
 def partition_count(rdd: RDD[Any], wanted: int | None, own: int | None = None) -> int:
@@ -169,7 +168,7 @@ def groupByKey(
     [('a', [1, 2])]
     """
     partitioner = _partitioner(self, numPartitions, partitionFunc)
-    return self._wrap(ShuffledRDD(self._node, partitioner, partial(of_pairs, group)))
+    return self._wrap(ShuffledRDD(self._node, partitioner, group))
 
 
 def groupBy(
@@ -245,7 +244,7 @@ def _members(container: Any) -> Iterable[Any]:
 
 
 def _is_immutable(value: Any) -> bool:
-    return type(value) in _IMMUTABLE or (type(value) is tuple and all(map(_is_immutable, value)))
+    return type(value) in SCALARS or (type(value) is tuple and all(map(_is_immutable, value)))
 
 
 def _aggregator(

@@ -1,0 +1,1 @@
+"""Timings beside other engines. Run each module as `python -m benchmarks.NAME`."""
