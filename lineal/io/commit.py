@@ -49,9 +49,9 @@ class Output:
         self.wanted = self._may_write()
         self._swap = local and self._can_swap()
         self._inside = join(self._target, WORKSPACE)
-        self._beside = join(parent_of(self._target), f".{name_of(self._target)[:60]}.lineal")
-        workspace = self._beside if self._swap else self._inside
-        self.staging = Staging(stores, join(workspace, self._job))
+        beside = join(parent_of(self._target), f".{name_of(self._target)[:60]}.lineal")
+        self._workspaces = [beside, self._inside] if self._swap else [self._inside]
+        self.staging = Staging(stores, join(self._workspaces[0], self._job))
         self._new = self._store.stat(self._target) is None
 
     def __enter__(self) -> Self:
@@ -73,9 +73,9 @@ class Output:
                 if record.job == self._job:
                     self._settle(record)
         with suppress(OSError):
-            self._store.delete_tree(self.staging.path)
-            self._store.delete_if_empty(parent_of(self.staging.path))
-            self._store.delete_if_empty(self._inside)
+            for workspace in self._workspaces:
+                self._store.delete_tree(join(workspace, self._job))
+                self._store.delete_if_empty(workspace)
             if error and self._new and not self._swap:
                 self._store.delete_if_empty(self._target)
 
@@ -89,13 +89,23 @@ class Output:
             names = [part.name(self._id, unique=False) for part in parts]
             self._move(parts, built, names)
             self._store.create(join(built, SUCCESS)).close()
-            if not os.path.lexists(self._target):
-                self._store.move(built, self._target)
+            if self._claim(built) or not self._may_write():
                 return
             if self._mode == "overwrite" and not self._dynamic and exchange(built, self._target):
                 return
             parts = [part._replace(staged=join(built, name)) for part, name in zip(parts, names)]
         self._publish_by_record(parts)
+
+    def _claim(self, built: str) -> bool:
+        """Rename a directory to the target, unless there is one by now."""
+        try:
+            if not os.path.lexists(self._target):
+                self._store.move(built, self._target)
+                return True
+        except OSError:
+            if not os.path.lexists(self._target):
+                raise
+        return False
 
     def _publish_by_record(self, parts: list[Part]) -> None:
         added = [part.name(self._id, unique=True) for part in parts]
@@ -104,10 +114,10 @@ class Output:
             replaced = {part.directory for part in parts} if self._dynamic else {""}
             removed = [name for directory in sorted(replaced) for name in self._files(directory)]
         prepared = Record(self._job, False, added, [name for name in removed if name != SUCCESS])
-        draft = join(self.staging.path, "record")
+        self._store.make_dirs(join(self._inside, self._job))
+        draft = join(self._inside, f"{self._job}/record")
         with self._store.create(draft) as stream:
             stream.write(prepared.encode())
-        self._store.make_dirs(self._inside)
         self._store.move(draft, prepared.path(self._target))
         self._move(parts, self._target, added)
         committed = prepared._replace(committed=True)
@@ -138,7 +148,7 @@ class Output:
         for record in read_records(self._store, self._target):
             if record.committed or _is_dead(record.job):
                 self._settle(record)
-        for workspace in (self._inside, self._beside) if self._swap else (self._inside,):
+        for workspace in self._workspaces:
             for entry in self._store.children(workspace):
                 if entry.is_dir and _is_dead(name_of(entry.path).partition(".")[0]):
                     self._store.delete_tree(entry.path)

@@ -111,11 +111,16 @@ def map_arrays(
     return rebuild(array, array.type, lambda a, _: change(a) if a.type == kind else a, always=True)
 
 
+def precedes_reform(days: pa.Array) -> bool:
+    """Whether any of these dates is older than the Gregorian calendar."""
+    return (pc.min(days.cast(pa.int32())).as_py() or 0) < _GREGORIAN_REFORM
+
+
 def from_julian(days: pa.Array) -> pa.Array:
     """Dates that were counted in the Julian calendar before 1582, as old Java libraries do."""
-    counts = days.cast(pa.int32())
-    if (pc.min(counts).as_py() or 0) >= _GREGORIAN_REFORM:
+    if not precedes_reform(days):
         return days
+    counts = days.cast(pa.int32())
     rebased = [
         n if n is None or n >= _GREGORIAN_REFORM else _relabel(n) for n in counts.to_pylist()
     ]

@@ -8,12 +8,19 @@ from contextlib import contextmanager
 from typing import BinaryIO
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import orc
 
 from lineal.errors import UnsupportedError
 from lineal.io.filters import Filter
 from lineal.io.formats.base import Columns, WriteBatch, Writer
-from lineal.io.formats.columnar import ColumnarReader, Projection, from_julian, map_arrays
+from lineal.io.formats.columnar import (
+    ColumnarReader,
+    Projection,
+    from_julian,
+    map_arrays,
+    precedes_reform,
+)
 from lineal.io.options import Options
 from lineal.io.planning import Split
 from lineal.types import datatypes as t
@@ -68,7 +75,9 @@ class OrcWriter(Writer):
         stored = pa.schema([_stored_field(each.name, each.dataType) for each in schema])
 
         def write(batch: pa.RecordBatch) -> None:
-            arrays = [rebuild(array, kind, _store) for array, kind in zip(batch, stored.types)]
+            arrays = [
+                rebuild(each, kind, _store, always=True) for each, kind in zip(batch, stored.types)
+            ]
             writer.write(pa.Table.from_arrays(arrays, schema=stored))
 
         with orc.ORCWriter(stream, compression=self._codec, stripe_size=_STRIPE_BYTES) as writer:
@@ -115,12 +124,18 @@ def _load(array: pa.Array, target: pa.DataType) -> pa.Array:
 
 
 def _store(array: pa.Array, target: pa.DataType) -> pa.Array:
+    if array.type == pa.date32() and precedes_reform(array):
+        raise UnsupportedError("Spark would misread an ORC date before 1582-10-15; use Parquet")
     if array.type != INSTANT:
         return array.cast(target)
-    try:
-        return local_clocks(array).cast(target)
-    except pa.ArrowInvalid:
+    clocks = local_clocks(array)
+    micros = clocks.cast(pa.int64())
+    early = micros.filter(pc.less(micros, 0)).to_pylist()
+    # Arrow cannot read the first kind back, and writes the second in a way that Spark rejects.
+    beyond = max(-min(early, default=0), pc.max(micros).as_py() or 0) * 1000 >= 1 << 63
+    if beyond or any(each % 1_000_000 for each in early):
         raise UnsupportedError(
-            "Arrow could not read back an ORC timestamp before 1678 or after 2261; "
+            "an ORC timestamp must be from 1678 to 2261, and before 1970 in whole seconds; "
             "use Parquet, or timestamp_ntz in `schema`"
-        ) from None
+        )
+    return clocks.cast(target)

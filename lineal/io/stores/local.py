@@ -50,7 +50,7 @@ class LocalStore(Store):
 
         # Renamed first, so that a cancelled task cannot add a file behind the deletion.
         doomed = f"{directory}.deleted"
-        with suppress(FileNotFoundError):
+        with suppress(FileNotFoundError, NotADirectoryError):
             os.rename(directory, doomed)
             shutil.rmtree(doomed)
 

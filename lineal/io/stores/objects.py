@@ -30,8 +30,8 @@ class ObjectStore(Store):
 
     concurrency = 16
 
-    def __init__(self, client: fs.FileSystem) -> None:
-        self._client = client
+    def __init__(self, client: fs.FileSystem, list_subtrees: bool = False) -> None:
+        self._client, self._list_subtrees = client, list_subtrees
 
     def stat(self, path: str) -> FileInfo | None:
         found = self._client.get_file_info(_key(path))
@@ -39,9 +39,14 @@ class ObjectStore(Store):
 
     def children(self, directory: str) -> list[FileInfo]:
         key = _key(directory)
-        entries = self._client.get_file_info(fs.FileSelector(key, allow_not_found=True))
-        named = ((entry.path[len(key) :].strip("/"), entry) for entry in entries)
-        return [_describe(f"{directory}/{name}", entry) for name, entry in named if name]
+        selector = fs.FileSelector(key, allow_not_found=True, recursive=self._list_subtrees)
+        found = set()
+        for entry in self._client.get_file_info(selector):
+            name, deeper, _ = entry.path[len(key) :].strip("/").partition("/")
+            path = f"{directory}/{name}"
+            if name:
+                found.add(FileInfo(path, is_dir=True) if deeper else _describe(path, entry))
+        return list(found)
 
     def open(self, path: str) -> tuple[BinaryIO, FileInfo]:
         source = self._client.open_input_file(_key(path))
@@ -109,7 +114,8 @@ def connect_gcs(hadoop: Mapping[str, str]) -> ObjectStore:
     options["anonymous"] = settings.get("auth.type") == "UNAUTHENTICATED"
     if url := settings.get("storage.root.url"):
         options["scheme"], _, options["endpoint_override"] = url.rstrip("/").partition("://")
-    return ObjectStore(fs.GcsFileSystem(**options))
+    # Asked for one level, Arrow's client leaves out each directory that has no marker object.
+    return ObjectStore(fs.GcsFileSystem(**options), list_subtrees=True)
 
 
 def _under(prefix: str, settings: Mapping[str, str]) -> dict[str, str]:
