@@ -7,7 +7,7 @@ import os
 import pickle
 import weakref
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import IO, Any, Generic, TypeVar
 
 from lineal.closures import freeze, keep_alive
 from lineal.errors import StorageError, UsageError
@@ -79,6 +79,36 @@ class Broadcast(Generic[T]):
         """
         self._free(keep_file=False)
         self._destroyed = True
+
+    def dump(self, value: T, f: IO[bytes]) -> None:
+        """Pickle a value to an open file, and close it.
+
+        >>> sc.broadcast(0).dump([1, 2], open("value.pickle", "wb"))
+        """
+        import cloudpickle
+
+        with f:
+            cloudpickle.dump(value, f)
+
+    def load(self, file: IO[bytes]) -> Any:
+        """Read what `dump` wrote from an open file.
+
+        >>> import io
+        >>> sc.broadcast(0).load(io.BytesIO(pickle.dumps([1, 2])))
+        [1, 2]
+        """
+        return pickle.load(file)
+
+    def load_from_path(self, path: str) -> Any:
+        """Read what `dump` wrote from a path.
+
+        >>> variable = sc.broadcast(0)
+        >>> variable.dump([1, 2], open("value.pickle", "wb"))
+        >>> variable.load_from_path("value.pickle")
+        [1, 2]
+        """
+        with open(path, "rb") as file:
+            return self.load(file)
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self._destroyed:

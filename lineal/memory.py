@@ -54,7 +54,7 @@ class Gauge:
         self._busy = threading.Event()
         self._measured_at: object = None
         self._idle_size = sys.maxsize
-        self._used = 0
+        self.last_used = 0
         self._survivors = 0
 
     def configure(self, budget: int | None, workers: int, spill_after: int | None) -> None:
@@ -86,11 +86,11 @@ class Gauge:
         if self._measured_at is not self.tick:
             self._measure()
             # Cycles are collected when memory has quadrupled, which keeps the cost linear.
-            if self._used > max(4 * self._survivors, _FIRST_COLLECTION) or (
-                self._used > max(self.budget, 1.25 * self._survivors, 8 << 20)
+            if self.last_used > max(4 * self._survivors, _FIRST_COLLECTION) or (
+                self.last_used > max(self.budget, 1.25 * self._survivors, 8 << 20)
             ):
                 self.reclaim(collect=True)
-        return self._used
+        return self.last_used
 
     def reclaim(self, collect: bool = False) -> int:
         """Hand freed memory back to the system, and measure what is left."""
@@ -99,15 +99,15 @@ class Gauge:
         _malloc_trim()(0)
         self._measure()
         if collect:
-            self._survivors = self._used
-        return self._used
+            self._survivors = self.last_used
+        return self.last_used
 
     def _measure(self) -> None:
         self._measured_at = self.tick
         size = _this_process(os.getpid()).memory_info().rss
         self._idle_size = min(self._idle_size, size)
-        self._used = size - self._idle_size
-        self._survivors = min(self._survivors, self._used)
+        self.last_used = size - self._idle_size
+        self._survivors = min(self._survivors, self.last_used)
 
     def _run(self, on_tick: Callable[[], None]) -> None:
         unwatched = 0
@@ -132,7 +132,7 @@ class Allowance:
 
     def __init__(self, share: float = 0.65) -> None:
         self._share = share
-        self._floor = sys.maxsize
+        self._floor = gauge.last_used
         self._seen = gauge.tick
 
     def exceeded(self, records: int) -> bool:
@@ -147,7 +147,8 @@ class Allowance:
         limit = max(self._share * gauge.budget, self._floor + _LEAST_SHARE * gauge.budget)
         if used <= limit:
             return False
-        gauge.shed()
+        if used > gauge.budget / 2:
+            gauge.shed()
         return gauge.reclaim() > 0.9 * limit
 
     def emptied(self) -> None:

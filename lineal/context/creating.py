@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from lineal.rdd.api.core import RDD
 from lineal.rdd.narrow import UnionRDD
-from lineal.rdd.sources import ParallelCollectionRDD, RangeRDD
+from lineal.rdd.sources import EmptyRDD, ParallelCollectionRDD, RangeRDD
 
 if TYPE_CHECKING:
     from lineal.context.core import SparkContext
@@ -53,7 +53,7 @@ def emptyRDD(self: SparkContext) -> RDD[Any]:
     >>> sc.emptyRDD().getNumPartitions()
     0
     """
-    return self.union([])
+    return RDD(EmptyRDD(), self)
 
 
 def union(self: SparkContext, rdds: Iterable[RDD[T]]) -> RDD[T]:

@@ -33,6 +33,12 @@ class Job:
 
     def records(self, timeout: float | None = None) -> list[Any]:
         """The partitions' records in order; after `timeout` seconds, of those that are done."""
+        records: list[Any] = []
+        self.deliver(records.extend, timeout)
+        return records
+
+    def deliver(self, take: Callable[[Any], object], timeout: float | None = None) -> None:
+        """Wait for the job, and then hand over its records a batch at a time."""
         try:
             ended = self._wait(timeout)
         except Empty:
@@ -47,7 +53,16 @@ class Job:
         self._on_end()
         if ended.failure:
             raise _error(ended.failure)
-        return _load(ended.results, self._partitions)
+        # None of these objects is garbage, and looking for some would double the time.
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            for partition in self._partitions:
+                for block in ended.results.get(partition, ()):
+                    take(pickle.loads(block))
+        finally:
+            if collecting:
+                gc.enable()
 
     def _wait(self, timeout: float | None) -> FinishJob:
         deadline = None if timeout is None else time.monotonic() + timeout
@@ -57,21 +72,6 @@ class Job:
             if isinstance(message, FinishJob):
                 return message
             show(message)
-
-
-def _load(results: dict[int, list[bytes]], partitions: Sequence[int]) -> list[Any]:
-    records: list[Any] = []
-    # None of these objects is garbage, and looking for some would double the time.
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        for partition in partitions:
-            for block in results.get(partition, ()):
-                records += pickle.loads(block)
-    finally:
-        if collecting:
-            gc.enable()
-    return records
 
 
 def _error(failure: Failure) -> Exception:

@@ -28,7 +28,7 @@ class Expression(NamedTuple):
     """Source in which `variable(i)` stands for parameter i, and then for each closure cell."""
 
     source: str
-    is_pair: bool = False
+    items: tuple[str, ...] = ()  # the source of the key and of the value, if it makes a pair
     uses_globals: bool = False
     frame: tuple[str, int, str] | None = None  # what a traceback would have shown for the call
 
@@ -80,7 +80,8 @@ def _recover(code: CodeType, file: str, line: str, modules: tuple[str, ...]) -> 
             name.id = variable(own.index(name.id))
     items = tree.elts if isinstance(tree, ast.Tuple) else []
     is_pair = len(items) == 2 and not any(isinstance(item, ast.Starred) for item in items)
-    return Expression(ast.unparse(tree), is_pair, uses_globals, (file, number, code.co_name))
+    pair = tuple(map(ast.unparse, items)) if is_pair else ()
+    return Expression(ast.unparse(tree), pair, uses_globals, (file, number, code.co_name))
 
 
 def _is_simple(code: CodeType) -> bool:

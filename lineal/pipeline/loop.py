@@ -6,8 +6,8 @@ Word count becomes, less the prefix that keeps these names apart from the user's
         for v1 in chunk:
             v2 = split(v1)
             for v3 in v2:
-                v4, v5 = (v3, 1)
-                v6 = table.get(v4, missing)
+                v4 = 1
+                v5 = table.get(v3, missing)
                 ...
 
 No generator is stacked on another, no pair is built only to be taken apart, and simple lambdas
@@ -157,9 +157,14 @@ class Loop:
         expression = self._inlined(function, arguments) or Expression(
             f"{self.bind(function.call)}({', '.join(arguments)})"
         )
-        results = tuple(self.variable() for _ in range(2 if split and expression.is_pair else 1))
-        self.line(f"{', '.join(results)} = {expression.source}", expression.frame)
-        return results
+        results = []
+        for source in expression.items if split and expression.items else [expression.source]:
+            if source in arguments:
+                results.append(source)
+            else:
+                results.append(self.variable())
+                self.line(f"{results[-1]} = {source}", expression.frame)
+        return tuple(results)
 
     def _inlined(self, function: Function, arguments: tuple[str, ...]) -> Expression | None:
         expression = expression_of(function, len(arguments))
@@ -174,10 +179,10 @@ class Loop:
         closure = getattr(function.call, "__closure__", None)
         cells = {self.variable(): cell for cell in closure or ()}
         self._cells |= cells
-        source = expression.source
+        sources = [expression.source, *expression.items]
         for index, name in enumerate([*arguments, *cells]):
-            source = source.replace(variable(index), name)
-        return expression._replace(source=source)
+            sources = [source.replace(variable(index), name) for source in sources]
+        return expression._replace(source=sources[0], items=tuple(sources[1:]))
 
 
 @functools.lru_cache(maxsize=512)

@@ -20,6 +20,11 @@ _SPARK_BATCH = 1024
 _CHUNK = 4096
 
 
+class EmptyRDD(BaseRDD):
+    def __init__(self) -> None:
+        super().__init__([])
+
+
 class SourceRDD(BaseRDD):
     """One partition for each split, whose chunks of records a worker gets from `read(split)`."""
 

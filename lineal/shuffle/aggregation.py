@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import nullcontext
 from functools import partial
 from itertools import chain, repeat
 from typing import Any, NamedTuple
@@ -18,7 +17,7 @@ from lineal.shuffle.slicing import TABLE_RECORDS, by_slice
 from lineal.shuffle.spill import Spill
 
 _MISSING = object()
-_KEY_COST = 8
+_KEY_COST = 2  # a table pays if it merges this many values for each key that it takes
 _DISTINCT_STEP = 4096
 
 
@@ -124,22 +123,22 @@ def _folding(
 ) -> Callable[[Chunks], Iterator[None]]:
     key, value = loop.pair()
     table, missing, old = loop.bind(into), loop.bind(_MISSING), loop.variable()
-    # New keys spend credit, and values that are merged earn it. At 0 the table is given up.
+    # New keys spend credit, and values that are merged earn it.
     credit = loop.bind(TABLE_RECORDS * _KEY_COST)
-    with loop.block(f"if {credit}:") if deferred is not None else nullcontext():
-        loop.line(f"{old} = {table}.get({key}, {missing})")
-        with loop.block(f"if {old} is {missing}:"):
-            loop.line(f"{table}[{key}] = {loop.call(create, value) if create else value}")
-            if deferred is not None:
-                loop.line(f"{credit} = {credit} - {_KEY_COST} if {credit} > {_KEY_COST} else 0")
-        with loop.block("else:"):
-            loop.line(f"{table}[{key}] = {loop.call(merge, old, value)}")
-            if deferred is not None:
-                loop.line(f"{credit} += 1")
+    loop.line(f"{old} = {table}.get({key}, {missing})")
+    with loop.block(f"if {old} is not {missing}:"):
+        loop.line(f"{table}[{key}] = {loop.call(merge, old, value)}")
+        if deferred is not None:
+            loop.line(f"{credit} += 1")
     if deferred is not None:
-        with loop.block("else:"):
+        with loop.block(f"elif {credit} <= 0:"):
+            loop.line(f"{table} = {loop.bind({})}")  # from now on, no key is found
             loop.line(f"{loop.bind(deferred.keys)}.append({key})")
             loop.line(f"{loop.bind(deferred.values)}.append({value})")
+    with loop.block("else:"):
+        loop.line(f"{table}[{key}] = {loop.call(create, value) if create else value}")
+        if deferred is not None:
+            loop.line(f"{credit} -= {_KEY_COST}")
     loop.pause_each_tick()
     return loop.compile()
 

@@ -54,7 +54,7 @@ def encode(
 
 def steady(batches: Iterable[B], wanted: Callable[[], int]) -> Iterator[B]:
     """The same records in batches of the size wanted, or less when memory is short."""
-    allowance = Allowance(0.8)
+    allowance = Allowance(share=0)
     held: Any = []
     for batch in batches:
         if type(held) is not type(batch):
@@ -65,11 +65,12 @@ def steady(batches: Iterable[B], wanted: Callable[[], int]) -> Iterator[B]:
         while (end := start + wanted() - len(held)) <= len(batch):
             held.extend(batch[start:end])
             yield held
-            held, start = batch[:0], end
+            held, start, allowance = batch[:0], end, Allowance(share=0)
         held.extend(batch[start:])
         if held and allowance.exceeded(len(held)):
             yield held
             held = batch[:0]
+            allowance.emptied()
     if held:
         yield held
 

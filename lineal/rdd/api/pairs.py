@@ -213,7 +213,9 @@ def collectAsMap(self: RDD[tuple[K, V]]) -> dict[K, V]:
     >>> sc.parallelize([("a", 1), ("b", 2)]).collectAsMap()
     {'a': 1, 'b': 2}
     """
-    return dict(self.collect())
+    pairs: dict[K, V] = {}
+    self._submit().deliver(lambda batch: pairs.update(iter(batch)))
+    return pairs
 
 
 def lookup(self: RDD[tuple[K, V]], key: K) -> list[V]:

@@ -1,0 +1,94 @@
+"""Looking at a running context from outside, and doing it harm."""
+
+import os
+import signal
+import time
+from pathlib import Path
+
+import psutil
+
+from lineal.scheduler.commands import StageNotice, Status, TaskNotice
+
+
+class Watcher:
+    """Notes each task that starts from now on, as (operation, partition)."""
+
+    def __init__(self, sc):
+        self.started, self.workers, self.spilled, self._operations = [], [], 0, {}
+        sc._engine.loop.listeners.append(self._listen)
+
+    def _listen(self, notice):
+        if isinstance(notice, StageNotice):
+            self._operations[notice.stage] = notice.site.split()[0]
+        elif isinstance(notice, TaskNotice):
+            self.spilled += notice.spilled_bytes
+            if notice.status is Status.RUNNING:
+                self.started.append((self._operations[notice.stage], notice.partition))
+                self.workers.append((notice.partition, notice.worker))
+
+    def partitions(self, operation):
+        return sorted(partition for name, partition in self.started if name == operation)
+
+
+def scratch(sc):
+    return Path(sc._engine.scratch)
+
+
+def stored(sc, kind):
+    """The files of each "shuffle", "rdd" or "broadcast", oldest first, in partition order."""
+    directories = sorted(
+        scratch(sc).glob(f"{kind}-*"), key=lambda path: int(path.name.split("-")[1])
+    )
+    return [sorted(directory.iterdir()) for directory in directories]
+
+
+def worker_pids(sc):
+    count = sc._settings.worker.workers
+    eventually(lambda: len(sc._engine.pool.pids()) == count)
+    return sc._engine.pool.pids()
+
+
+def kill_workers(sc):
+    old = worker_pids(sc)
+    for pid in old:
+        os.kill(pid, signal.SIGKILL)
+    eventually(lambda: not set(old) & set(sc._engine.pool.pids()))
+
+
+def first_time(marker):
+    """True once, across all processes."""
+    try:
+        os.close(os.open(marker, os.O_CREAT | os.O_EXCL))
+    except FileExistsError:
+        return False
+    return True
+
+
+def delete(path):
+    path.unlink()
+
+
+def truncate(path):
+    os.truncate(path, path.stat().st_size // 2)
+
+
+def flip(path, position=5):
+    with open(path, "r+b") as file:
+        file.seek(position)
+        byte = file.read(1)
+        file.seek(position)
+        file.write(bytes([byte[0] ^ 0x10]))
+
+
+def alive(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def eventually(condition, seconds=20):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.01)
