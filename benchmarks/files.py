@@ -1,27 +1,24 @@
 """Times each reader and writer beside PySpark, on one large file and on many small ones.
 
-    python benchmarks/files.py                       everything; about half an hour
-    python benchmarks/files.py --size large csv      one row of one table
-    python benchmarks/files.py --memory              lineal's peak memory at two sizes of file
+    python -m benchmarks.files                       everything; about half an hour
+    python -m benchmarks.files --size large csv      one row of one table
+    python -m benchmarks.files --memory              lineal's peak memory at two sizes of file
 
-Each engine runs as local[2] in a process of its own, and is warmed up first. A time covers the
+Each engine runs on all cores in a process of its own, and is warmed up first. A time covers the
 call and the action, so listing and inference count. The engines' results must be equal.
 """
 
 import argparse
-import json
-import os
-import resource
 import shutil
-import subprocess
-import sys
 import tempfile
-import time
 import zlib
 from datetime import date, timedelta
 from itertools import cycle, islice
 from pathlib import Path
 
+from benchmarks.harness import Engine, check_equal, print_header, print_row
+
+MODULE = "benchmarks.files"
 SCHEMA = "id bigint, name string, city string, price double, day date, paid boolean"
 CITIES = ["Oslo", "Lyon", "São Paulo", "Washington, D.C.", "Nairobi"]
 TABLES = ("parquet", "orc", "csv", "json")
@@ -49,150 +46,116 @@ def make_records(kind, first, count):
     return islice(cycle(pool), count)
 
 
-class Engine:
-    def __init__(self, name):
-        self.spark = None
-        if name == "lineal":
-            from lineal import SparkContext
+def session(sc):
+    """PySpark's way to tables, or None on lineal."""
+    if type(sc).__module__.startswith("lineal"):
+        return None
+    from pyspark.sql import SparkSession
 
-            self.sc = SparkContext("local[2]")
-            return
-        from pyspark.sql import SparkSession
-
-        settings = {"spark.ui.enabled": False, "spark.ui.showConsoleProgress": False}
-        settings |= {"spark.driver.memory": "4g", "spark.log.level": "ERROR"}
-        self.spark = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
-        self.sc = self.spark.sparkContext
-
-    def read(self, kind, path):
-        if kind in TABLES:
-            options = {"header": True, "inferSchema": True} if kind == "csv" else {}
-            if self.spark:
-                return self.spark.read.load(path, kind, **options).rdd
-            return getattr(self.sc, f"{kind}File")(path, **options)
-        if kind == "binary-records":
-            return self.sc.binaryRecords(path, LINE_BYTES)
-        methods = {"whole-text": "wholeTextFiles", "binary-files": "binaryFiles"}
-        return getattr(self.sc, methods.get(kind, f"{kind.partition('-')[0]}File"))(path)
-
-    def write(self, kind, path, files, rows):
-        """Write `files` files of `rows` records. Tables come from two tasks at most."""
-        tasks = min(files, 2) if kind in TABLES else files
-        each = files * rows // tasks
-        seeds = self.sc.parallelize(range(tasks), tasks)
-        rdd = seeds.flatMap(lambda n: make_records(kind, n * each, each))
-        options = OPTIONS.get(kind, {}) | {"maxRecordsPerFile": rows}
-        if kind == "pickle":
-            rdd.saveAsPickleFile(path)
-        elif kind not in TABLES:
-            codec = "org.apache.hadoop.io.compress.GzipCodec" if kind == "text-gzip" else None
-            rdd.saveAsTextFile(path, codec)
-        elif self.spark:
-            self.spark.createDataFrame(rdd, SCHEMA).write.save(path, kind, **options)
-        else:
-            getattr(rdd, f"saveAs{kind.title()}File")(path, SCHEMA, **options)
+    return SparkSession(sc)
 
 
-def digest(rdd):
+def read(sc, kind, path):
+    if kind in TABLES:
+        options = {"header": True, "inferSchema": True} if kind == "csv" else {}
+        if spark := session(sc):
+            return spark.read.load(path, kind, **options).rdd
+        return getattr(sc, f"{kind}File")(path, **options)
+    if kind == "binary-records":
+        return sc.binaryRecords(path, LINE_BYTES)
+    methods = {"whole-text": "wholeTextFiles", "binary-files": "binaryFiles"}
+    return getattr(sc, methods.get(kind, f"{kind.partition('-')[0]}File"))(path)
+
+
+def write(sc, kind, path, files, rows):
+    """Write `files` files of `rows` records. Tables come from two tasks at most."""
+    tasks = min(files, 2) if kind in TABLES else files
+    each = files * rows // tasks
+    rdd = sc.parallelize(range(tasks), tasks).flatMap(lambda n: make_records(kind, n * each, each))
+    options = OPTIONS.get(kind, {}) | {"maxRecordsPerFile": rows}
+    if kind == "pickle":
+        rdd.saveAsPickleFile(path)
+    elif kind not in TABLES:
+        codec = "org.apache.hadoop.io.compress.GzipCodec" if kind == "text-gzip" else None
+        rdd.saveAsTextFile(path, codec)
+    elif spark := session(sc):
+        spark.createDataFrame(rdd, SCHEMA).write.save(path, kind, **options)
+    else:
+        getattr(rdd, f"saveAs{kind.title()}File")(path, SCHEMA, **options)
+
+
+def digest(sc, kind, path):
     def checksum(record):
         return zlib.crc32(repr(tuple(record) if isinstance(record, tuple) else record).encode())
 
-    return rdd.map(checksum).sum()
+    return read(sc, kind, path).map(checksum).sum()
 
 
-def timed(action):
-    start = time.perf_counter()
-    result = action()
-    return time.perf_counter() - start, result
-
-
-def measure(engine, case, root, files, rows, repeats):
-    """The best time of a case, and a digest of what it read."""
-    kind = case.removeprefix("save-")
-    if case in WRITERS:
-        engine.write(kind, f"{root}/warm-up", min(files, 100), min(rows, 300_000))
-        times = []
-        for _ in range(repeats):
-            shutil.rmtree(f"{root}/output", ignore_errors=True)
-            times.append(timed(lambda: engine.write(kind, f"{root}/output", files, rows))[0])
-        shutil.rmtree(f"{root}/warm-up")
-        return min(times), None
-    path = f"{root}/input"
-    if files > 1:
-        digest(engine.read(kind, f"{path}/part-000[0-4]*"))
-        return min(timed(lambda: digest(engine.read(kind, path))) for _ in range(repeats))
-    checked = digest(engine.read(kind, path))
-    seconds, total = min(
-        timed(lambda: engine.read(kind, path).map(len).sum()) for _ in range(repeats)
-    )
-    return seconds, [checked, total]
-
-
-def serve(name):
-    """Run the requests on standard input in one engine."""
-    engine = Engine(name)
-    for line in sys.stdin:
-        print(json.dumps(measure(engine, *json.loads(line))), flush=True)
-
-
-def compare(cases, files, rows, repeats):
-    own = Engine("lineal")
-    environment = os.environ | {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "env": environment}
-    print(f"\n| {files:,} x {rows:,} records | PySpark | lineal | Ratio |\n|---|---|---|---|")
-    with subprocess.Popen([sys.executable, __file__, "--serve=pyspark"], **pipes) as spark:
-
-        def on_spark(*request):
-            print(json.dumps(request), file=spark.stdin, flush=True)
-            return json.loads(spark.stdout.readline())
-
-        for case in cases:
-            with tempfile.TemporaryDirectory() as root:
-                if case in READERS:
-                    make_input(own, case, f"{root}/input", files, rows)
-                results = []
-                for run in on_spark, lambda *request: measure(own, *request):
-                    seconds, result = run(case, root, files, rows, repeats)
-                    if case in WRITERS:
-                        parts = len(list(Path(root, "output").glob("part-*")))
-                        result = parts, digest(own.read(case[5:], f"{root}/output"))
-                    results.append((seconds, result))
-            (theirs, expected), (ours, found) = results
-            if found != expected:
-                sys.exit(f"{case}: the results differ: {expected} and {found}")
-            print(f"| {case} | {theirs:.2f} s | {ours:.2f} s | {theirs / ours:.1f}x |", flush=True)
-    own.sc.stop()
+def total_length(sc, kind, path):
+    return read(sc, kind, path).map(len).sum()
 
 
 def make_input(engine, case, path, files, rows):
-    engine.write(INPUTS.get(case, case), path, files, rows)
+    engine.run(MODULE, "write", INPUTS.get(case, case), path, files, rows)
     # Tables number their files within a task. One numbering lets a glob pick a few to warm up on.
     for number, file in enumerate(sorted(Path(path).glob("part-*"))):
         file.rename(file.with_name(f"part-{number:05d}{''.join(file.suffixes)}"))
 
 
-def peak_memory(case, rows):
-    """The most that a worker held, in MiB, with the whole file in one task."""
-    from lineal import SparkConf, SparkContext
+def time_reader(engine, case, path, files, repeats):
+    if files > 1:
+        engine.run(MODULE, "digest", case, f"{path}/part-000[0-4]*")
+        return engine.best(repeats, MODULE, "digest", case, path)
+    # The checksum of each record would cost more than reading it, so it only serves to warm up.
+    checked = engine.run(MODULE, "digest", case, path)[1]
+    seconds, total = engine.best(repeats, MODULE, "total_length", case, path)
+    return seconds, (checked, total)
 
-    with tempfile.TemporaryDirectory() as root:
-        engine = Engine("lineal")
+
+def time_writer(engine, checker, kind, path, files, rows, repeats):
+    times = []
+    for size in [(min(files, 100), min(rows, 500_000))] + [(files, rows)] * repeats:
+        shutil.rmtree(path, ignore_errors=True)
+        times.append(engine.run(MODULE, "write", kind, path, *size)[0])
+    parts = len(list(Path(path).glob("part-*")))
+    return min(times[1:]), (parts, checker.run(MODULE, "digest", kind, path)[1])
+
+
+def compare(cases, files, rows, repeats):
+    print_header(f"{files:,} x {rows:,} records", "PySpark", "lineal", "Ratio")
+    with Engine("pyspark", {"spark.driver.memory": "4g"}) as spark, Engine("lineal") as own:
+        for case in cases:
+            with tempfile.TemporaryDirectory() as root:
+                path = f"{root}/data"
+                if case in READERS:
+                    make_input(own, case, path, files, rows)
+                (theirs, expected), (ours, found) = (
+                    time_reader(engine, case, path, files, repeats)
+                    if case in READERS
+                    else time_writer(engine, own, case[5:], path, files, rows, repeats)
+                    for engine in (spark, own)
+                )
+            check_equal(case, expected, found)
+            print_row(case, f"{theirs:.2f} s", f"{ours:.2f} s", f"{theirs / ours:.1f}x")
+
+
+def peak_memory(case, rows):
+    """The most that any process held, in MiB, with the whole file in one task."""
+    conf = {"spark.sql.files.maxPartitionBytes": "1t", "spark.default.parallelism": "1"}
+    conf |= {"spark.hadoop.fs.local.block.size": "1t"}
+    with tempfile.TemporaryDirectory() as root, Engine("lineal", conf) as engine:
         if case in READERS:
-            make_input(engine, case, f"{root}/input", 1, rows)
-        engine.sc.stop()
-        engine.sc = SparkContext(
-            "local[1]", conf=SparkConf().set("spark.sql.files.maxPartitionBytes", "1t")
-        )
-        if case in READERS:
-            engine.read(case, f"{root}/input").coalesce(1).map(len).sum()
+            with Engine("lineal") as maker:
+                make_input(maker, case, f"{root}/data", 1, rows)
+            engine.run(MODULE, "total_length", case, f"{root}/data")
         else:
-            engine.write(case[5:], f"{root}/output", 1, rows)
-        usage = engine.sc.parallelize([0]).map(
-            lambda _: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        )
-        peak = usage.first()
-        engine.sc.stop()
-    return peak >> 10
+            engine.run(MODULE, "write", case[5:], f"{root}/data", 1, rows)
+        return max(map(resident_peak, engine.processes()))
+
+
+def resident_peak(process):
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) >> 10
 
 
 def main():
@@ -203,20 +166,16 @@ def main():
     parser.add_argument("--files", type=int, default=10_000, help="the number of small files")
     parser.add_argument("--repeats", type=int, help="default: 3 for large, 1 for small")
     parser.add_argument("--memory", action="store_true")
-    parser.add_argument("--serve", help=argparse.SUPPRESS)
     args = parser.parse_args()
     cases = args.cases or READERS + WRITERS
     if unknown := set(cases) - {*READERS, *WRITERS}:
         parser.error(f"unknown cases: {', '.join(unknown)}")
-    if args.serve:
-        serve(args.serve)
-    elif args.memory:
+    if args.memory:
         sizes = args.rows // 2, args.rows * 5
-        print(f"| Peak memory | {sizes[0]:,} records | {sizes[1]:,} records |\n|---|---|---|")
+        print_header("Peak memory", *(f"{rows:,} records" for rows in sizes))
         for case in cases:
             if case not in ("whole-text", "binary-files"):  # There, a file is one record.
-                peaks = " | ".join(f"{peak_memory(case, rows)} MiB" for rows in sizes)
-                print(f"| {case} | {peaks} |", flush=True)
+                print_row(case, *(f"{peak_memory(case, rows)} MiB" for rows in sizes))
     else:
         if args.size != "small":
             compare(cases, 1, args.rows, args.repeats or 3)

@@ -62,13 +62,21 @@ class Layout:
     ) -> list[Part]:
         """Stage a partition. As in Spark, an empty one has no file, unless it is the first."""
         keys, stored = self.divide(schema)
+        names = stored.names
+
+        def encode(batch: pa.RecordBatch) -> pa.RecordBatch:
+            encoded = self.writer.encode(batch.select(names))
+            if not keys:
+                return encoded
+            return encoded.add_column(0, "", partitioning.directories(batch, keys, self.zone))
+
         with _Files(self, stored, staging, partition) as files:
-            for batch in _gather(batches):
-                data = batch.select(stored.names)
+            for batch in _gather(map(encode, batches)):
                 if not keys:
-                    files.add("", data)
+                    files.add("", batch)
                     continue
-                for directory, rows in _groups(partitioning.directories(batch, keys, self.zone)):
+                data = batch.remove_column(0)
+                for directory, rows in _groups(batch.column(0)):
                     files.add(directory, data.take(rows))
             if not files.parts and not keys and partition == 0:
                 files.open("")

@@ -63,6 +63,10 @@ class Writer(ABC):
     def check(self, schema: StructType) -> None:  # noqa: B027
         """Raise if the format cannot hold these columns."""
 
+    def encode(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        """Do for many rows at once whatever does not depend on the file that each goes to."""
+        return batch
+
     @abstractmethod
     def open(self, stream: BinaryIO, schema: StructType) -> AbstractContextManager[WriteBatch]:
-        """A function that adds a batch to the file, which is complete when the context ends."""
+        """A function that adds encoded rows to the file, which is whole when the context ends."""

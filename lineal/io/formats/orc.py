@@ -5,6 +5,7 @@ So the stripes are taken to be equally long when they are dealt to splits, and n
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import BinaryIO
 
 import pyarrow as pa
@@ -24,7 +25,15 @@ from lineal.io.formats.columnar import (
 from lineal.io.options import Options
 from lineal.io.planning import Split
 from lineal.types import datatypes as t
-from lineal.types.arrow import INSTANT, WALL_CLOCK, cast_leaf, from_arrow, rebuild, to_arrow
+from lineal.types.arrow import (
+    INSTANT,
+    WALL_CLOCK,
+    cast_leaf,
+    from_arrow,
+    from_arrow_schema,
+    rebuild,
+    to_arrow,
+)
 from lineal.types.merging import leaves
 from lineal.types.zones import instants, local_clocks
 
@@ -70,19 +79,32 @@ class OrcWriter(Writer):
         if {t.TimeType(), t.NullType()} & set(leaves(schema)):
             raise UnsupportedError("ORC has no time or void type; cast the column, or use Parquet")
 
+    def encode(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        stored = _stored_schema(from_arrow_schema(batch.schema))
+        arrays = [
+            rebuild(each, kind, _store, always=True) for each, kind in zip(batch, stored.types)
+        ]
+        return pa.RecordBatch.from_arrays(arrays, schema=stored)
+
     @contextmanager
     def open(self, stream: BinaryIO, schema: t.StructType) -> Iterator[WriteBatch]:
-        stored = pa.schema([_stored_field(each.name, each.dataType) for each in schema])
-
-        def write(batch: pa.RecordBatch) -> None:
-            arrays = [
-                rebuild(each, kind, _store, always=True) for each, kind in zip(batch, stored.types)
-            ]
-            writer.write(pa.Table.from_arrays(arrays, schema=stored))
-
+        _keep_freed_memory()
         with orc.ORCWriter(stream, compression=self._codec, stripe_size=_STRIPE_BYTES) as writer:
-            writer.write(stored.empty_table())
-            yield write
+            writer.write(pa.Table.from_batches([], _stored_schema(schema)))
+            yield lambda encoded: writer.write(pa.Table.from_batches([encoded]))
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """Each ORC file takes and frees many megabytes, which glibc would hand back to the system.
+
+    Once it has seen one large block freed it keeps them, and small files are written 5x faster.
+    """
+    bytes(30 << 20)
+
+
+def _stored_schema(schema: t.StructType) -> pa.Schema:
+    return pa.schema([_stored_field(each.name, each.dataType) for each in schema])
 
 
 def _type_of(field: pa.Field) -> t.DataType:
@@ -103,7 +125,7 @@ def _stored_field(name: str, kind: t.DataType, nullable: bool = True) -> pa.Fiel
     if kind in _AS_INTEGERS:
         return pa.field(name, pa.int64(), nullable, {_TRUE_TYPE: kind.simpleString()})
     if isinstance(kind, t.StructType):
-        stored = pa.struct([_stored_field(each.name, each.dataType) for each in kind])
+        stored = pa.struct(_stored_schema(kind))
     elif isinstance(kind, t.MapType):
         key = _stored_field("key", kind.keyType, nullable=False)
         stored = pa.map_(key, _stored_field("value", kind.valueType))

@@ -10,6 +10,7 @@ import os
 import pickle
 import struct
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any, BinaryIO
 
 from lineal.errors import UnsupportedError
@@ -33,14 +34,12 @@ _LEAST_BATCH = 1024
 
 
 def write_pickles(out: Writable, batches: Iterable[list[Any]], batch_size: int) -> None:
-    import cloudpickle
-
     sync = os.urandom(_SYNC_BYTES)
     out.write(_HEADER + sync)
     size, marker = max(batch_size, _LEAST_BATCH), b""
     for batch in batches:
         for at in range(0, len(batch), size):
-            data = cloudpickle.dumps(batch[at : at + size])
+            data = _dump(batch[at : at + size])
             java = _OUTER + _INT.pack(1) + _FIRST + _INT.pack(len(data))
             length = len(java) + len(data)
             out.write(marker + struct.pack(">iii", length + 4, 0, length) + java)
@@ -66,6 +65,16 @@ def read_pickles(stores: Stores, split: Split) -> Iterator[list[Any]]:
                     f"{split.file.path} is cut short or damaged at byte {position}"
                 )
             position += 4 + length
+
+
+def _dump(records: list[Any]) -> bytes:
+    """Plain pickle is faster, but cannot store a lambda or a class of the script."""
+    with suppress(pickle.PicklingError, AttributeError, TypeError):
+        if b"__main__" not in (data := pickle.dumps(records, pickle.HIGHEST_PROTOCOL)):
+            return data
+    import cloudpickle
+
+    return bytes(cloudpickle.dumps(records))
 
 
 def _read_header(stream: BinaryIO, path: str) -> bytes:

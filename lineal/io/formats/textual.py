@@ -24,8 +24,6 @@ BLOCK_BYTES = 512 << 10
 MAX_RECORD_BYTES = 128 << 20
 ENCODING_ADVICE = 'name the file\'s encoding, as in encoding="cp1252" or "utf-16"'
 
-_RENDERED_ROWS = 8192
-
 
 class TextualReader(Reader):
     may_grow = True
@@ -127,6 +125,9 @@ class TextualWriter(Writer):
     def lines(self, batch: pa.RecordBatch) -> pa.Array:
         """The text of each row, with its line end."""
 
+    def encode(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        return pa.record_batch([self.lines(batch)], ["line"])
+
     @contextmanager
     def open(self, stream: BinaryIO, schema: StructType) -> Iterator[WriteBatch]:
         encoder = codecs.getincrementalencoder(self._encoding)()
@@ -135,10 +136,6 @@ class TextualWriter(Writer):
         def put(data: bytes) -> None:
             out.write(encoder.encode(data.decode()) if recode else data)
 
-        def write(batch: pa.RecordBatch) -> None:
-            for start in range(0, batch.num_rows, _RENDERED_ROWS):
-                put(characters(self.lines(batch.slice(start, _RENDERED_ROWS))))
-
         with compressing(stream, self._codec) as out:
             put(self.preamble(schema))
-            yield write
+            yield lambda encoded: put(characters(encoded.column(0)))

@@ -114,5 +114,5 @@ def test_a_file_of_another_kind_is_named(file_format, put, read):
     "moment", [datetime(9999, 1, 1), datetime(1960, 1, 1, microsecond=1), date(1, 1, 1)]
 )
 def test_orc_refuses_a_time_that_could_not_be_read_back(sc, moment):
-    with pytest.raises(JobFailedError, match="ORC .*use Parquet"):
+    with pytest.raises(JobFailedError, match=r"ORC .*use Parquet"):
         sc.parallelize([(moment,)]).saveAsOrcFile("out")
