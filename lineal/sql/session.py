@@ -18,7 +18,7 @@ def _text(value: Any) -> str:
 
 
 class Builder:
-    """Settings for a session. Each method but the last returns the builder, so that calls chain."""
+    """Settings for a session, given by chained calls that end with `getOrCreate`."""
 
     def __init__(self) -> None:
         self._options: dict[str, str] = {}
@@ -108,9 +108,11 @@ class SparkSession:
 
     @property
     def version(self) -> str:
+        """The version of Spark whose behaviour lineal follows."""
         return self.sparkContext.version
 
     def stop(self) -> None:
+        """Stop its context."""
         self.sparkContext.stop()
 
     def __enter__(self) -> SparkSession:

@@ -164,11 +164,17 @@ def test_every_file_may_go_at_once(make_context):
     assert rdd.count() == 500
 
 
+def by_chance(rdd):
+    return rdd.map(lambda n: [random.random(), n])
+
+
 UNSTEADY = {
-    "random keys": lambda rdd: rdd.keyBy(lambda _: random.random()).groupByKey(5).flatMapValues(iter).values(),
-    "two repartitions": lambda rdd: rdd.sortBy(lambda _: random.random(), True, 1).repartition(5).repartition(7),
-    "a random cache": lambda rdd: rdd.map(lambda n: [random.random(), n]).cache().partitionBy(5).values(),
-}  # fmt: skip
+    "random keys": lambda r: by_chance(r).groupByKey(5).values().flatMap(iter),
+    "repartitions": lambda r: (
+        by_chance(r).sortByKey(True, 1).repartition(5).repartition(7).values()
+    ),
+    "a random cache": lambda r: by_chance(r).cache().partitionBy(5).values(),
+}
 
 
 @pytest.mark.parametrize("pipeline", UNSTEADY)

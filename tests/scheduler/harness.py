@@ -84,10 +84,8 @@ class Harness:
 
     def kinds(self):
         """The running tasks, as "map 0" or "result 1"."""
-        return [
-            f"{'map' if isinstance(task, tasks.ShuffleMapTask) else 'result'} {task.header.partition}"
-            for task in (launch.task for launch in self.running)
-        ]
+        names = {tasks.ShuffleMapTask: "map", tasks.ResultTask: "result"}
+        return [f"{names[type(run.task)]} {run.task.header.partition}" for run in self.running]
 
     def end(self, launch, outcome, cached=()):
         if launch in self.running:

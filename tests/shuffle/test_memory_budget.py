@@ -22,7 +22,7 @@ def pairs(sc, key=lambda n: n * 7919 % RECORDS, records=RECORDS):
 
 
 def uneven(sc):
-    sized = lambda n: str(n).ljust(1 << 20 if 300_000 <= n < 300_300 else 1)  # noqa: E731
+    sized = lambda n: str(n).ljust(1 << 20 if 300_000 <= n < 301_000 else 1)  # noqa: E731
     return sc.range(400_000, numSlices=1).map(lambda n: (n, sized(n)))
 
 
@@ -85,11 +85,13 @@ CASES = {
 
 @pytest.mark.parametrize("case", CASES)
 def test_memory_stays_within_the_budget(make_context, case):
-    sc = make_context("local", {"spark.python.worker.memory": f"{BUDGET}b"})
+    # Huge records can add tens of megabytes between two measurements, which 32 MB cannot hide.
+    budget = 4 * BUDGET if case.startswith("uneven") else BUDGET
+    sc = make_context("local", {"spark.python.worker.memory": f"{budget}b"})
     job, expected = CASES[case]
     idle = sc.range(1).map(lambda _: memory("VmRSS")).first()
     assert job(sc) == expected
-    assert sc.range(1).map(lambda _: memory("VmHWM")).first() - idle < 2 * BUDGET
+    assert sc.range(1).map(lambda _: memory("VmHWM")).first() - idle < 1.5 * budget + (16 << 20)
 
 
 def test_a_shuffle_spills_only_when_it_must_and_gives_the_same_answer(make_context):
