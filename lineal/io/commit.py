@@ -38,10 +38,12 @@ class Output:
         self._mode = mode.lower()
         if self._mode not in MODES:
             raise ValueError(f"unknown save mode {mode!r}; use one of {', '.join(MODES)}")
-        target = absolute(path)
+        target = absolute(path, stores.default)
         local = not scheme_of(target)
         # Through a link, the directory that it points to is replaced, not the link.
         self._target = absolute(os.path.realpath(target)) if local else target
+        if self._mode == "overwrite" and parent_of(self._target) == self._target:
+            raise ValueError(f"refusing to overwrite all of {self._target}; name a directory in it")
         self._store = stores.at(target)
         self._dynamic = dynamic and self._mode == "overwrite"
         self._id = _new_id()

@@ -19,8 +19,9 @@ class Files:
         name_glob: str | None = None,
         recursive: bool = False,
     ) -> None:
-        self.paths, self.conf = absolute_all(paths), dict(conf)
+        self.conf = dict(conf)
         self.stores = Stores(self.conf.items())
+        self.paths = absolute_all(paths, self.stores.default)
         self.recursive, self._name_glob = recursive, name_glob
 
     @property

@@ -79,11 +79,17 @@ def content(
     stream: BinaryIO, file: FileInfo, start: int, end: int, encoding: str, step: int = BLOCK_BYTES
 ) -> Iterator[bytes]:
     """A range of a file, decompressed and recoded to UTF-8, in chunks that end anywhere."""
-    if codec_of(file.path):
-        chunks = decompress(stream, file.path, step)
-    else:
-        chunks = read_range(stream, file, start, end, step)
+    chunks = stored_content(stream, file, start, end, step)
     return chunks if encoding == "utf-8" else _recode(chunks, encoding, file.path, start)
+
+
+def stored_content(
+    stream: BinaryIO, file: FileInfo, start: int, end: int, step: int
+) -> Iterator[bytes]:
+    """A range of a plain file, or all that a compressed one holds."""
+    if codec_of(file.path):
+        return decompress(stream, file.path, step)
+    return read_range(stream, file, start, end, step)
 
 
 def next_line(stream: BinaryIO, file: FileInfo, position: int, limit: int) -> int:

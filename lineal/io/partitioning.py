@@ -34,7 +34,11 @@ class Partitions(NamedTuple):
 
 
 def discover(
-    listed: Sequence[Listed], base: str | None, given: t.StructType | None, zone: tzinfo | None
+    listed: Sequence[Listed],
+    base: str | None,
+    given: t.StructType | None,
+    zone: tzinfo | None,
+    infer: bool,
 ) -> Partitions:
     """The partition columns below each file's root, or below `base`, typed by `given` if it can."""
     roots = {parent_of(each.file.path): base or each.root for each in listed}
@@ -54,7 +58,7 @@ def discover(
     for position, name in enumerate(names):
         texts = [each[position][1] for each in pairs.values()]
         name = find_name(name, list(declared)) or name
-        kind = declared.get(name) or _infer(parser, texts)
+        kind = declared.get(name) or (_infer(parser, texts) if infer else STRING)
         values, bad = parser.column(pa.array(texts, pa.string()), kind)
         if bad:
             raise MalformedInputError(

@@ -12,6 +12,7 @@ Paths = PathLike | Iterable[PathLike]
 
 _REMOTE = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+)://")
 _FILE_URL = re.compile(r"file:(?://(?:localhost)?(?=/)|//)?", re.IGNORECASE)
+_COMMA = re.compile(r",(?![^{}]*+(?:\{[^{}]*+\}[^{}]*+)*+\})")
 _BRACES = re.compile(r"(?<!\\)\{([^{}]*,[^{}]*)\}")
 _GLOB_TOKEN = re.compile(r"\\(.)|\[([!^]?)((?:\\.|[^\]])+)\]|\{([^{}]*)\}|(.)", re.DOTALL)
 _MAX_ALTERNATIVES = 100_000
@@ -23,8 +24,8 @@ def scheme_of(path: str) -> str:
     return match[1].lower() if match else ""
 
 
-def absolute(path: PathLike) -> str:
-    """The normal form of a path, which no later change of directory affects."""
+def absolute(path: PathLike, default: str = "") -> str:
+    """The normal form of a path. One without a scheme is local, or under the URL `default`."""
     text = os.fspath(path)
     if not text:
         raise ValueError("the path is empty")
@@ -32,16 +33,20 @@ def absolute(path: PathLike) -> str:
         text = text[url.end() :]
     elif scheme_of(text):
         return text.rstrip("/")
+    elif scheme_of(default) not in ("", "file"):
+        if not text.startswith("/"):
+            raise ValueError(f"{text} must start with / or a scheme, as fs.defaultFS is {default}")
+        return absolute(default.rstrip("/") + text)
     return os.path.abspath(text).replace(os.sep, "/")
 
 
-def absolute_all(paths: Paths) -> tuple[str, ...]:
+def absolute_all(paths: Paths, default: str = "") -> tuple[str, ...]:
     """The paths in a list, a `Path` or a string, which commas outside of braces separate."""
     if isinstance(paths, str) and not os.path.lexists(paths):
-        return tuple(map(absolute, re.split(r",(?![^{]*\})", paths)))
-    if isinstance(paths, str | os.PathLike):
-        return (absolute(paths),)
-    return tuple(map(absolute, paths))
+        paths = _COMMA.split(paths) if "}" in paths else paths.split(",")
+    elif isinstance(paths, str | os.PathLike):
+        paths = [paths]
+    return tuple(absolute(path, default) for path in paths)
 
 
 def as_url(path: str) -> str:
@@ -60,7 +65,7 @@ def parent_of(path: str) -> str:
 
 
 def join(directory: str, name: str) -> str:
-    return f"{directory.rstrip('/')}/{name}" if name else directory
+    return f"{'' if directory == '/' else directory}/{name}" if name else directory
 
 
 def is_hidden(name: str) -> bool:

@@ -88,11 +88,13 @@ def plan_text(
     return Plan(_cut_each(files, size, splittable), reasons + _note_whole(files, splittable))
 
 
-def plan_records(files: Sequence[FileInfo], record_length: int) -> Plan:
+def plan_records(
+    files: Sequence[FileInfo], record_length: int, splittable: Callable[[str], bool]
+) -> Plan:
     """Splits of a whole number of fixed-length records."""
     size = max(record_length, BLOCK_SIZE - BLOCK_SIZE % record_length)
     reason = f"Each file is cut every {format_size(size)}, between records."
-    return Plan(_cut_each(files, size, lambda _: True), [reason])
+    return Plan(_cut_each(files, size, splittable), [reason])
 
 
 def plan_whole_files(files: Sequence[FileInfo], size: int) -> Plan:

@@ -25,6 +25,8 @@ from lineal.types.datatypes import StructType
 from lineal.types.ddl import as_schema
 from lineal.types.parsing import TextParser
 
+_INFER_PARTITIONS = "spark.sql.sources.partitionColumnTypeInference.enabled"
+
 
 class Piece(NamedTuple):
     split: Split
@@ -78,6 +80,8 @@ class Table:
         self.input = Files(paths, conf.items(), chosen.text("pathGlobFilter"), recursive)
         self._reader, self._run = make_reader(file_format, self.input.stores, chosen), run
         base, self._zone = chosen.text("basePath"), chosen.zone()
+        base = base and absolute(base, self.input.stores.default)
+        typed = chosen.flag("inferPartitionTypes", _INFER_PARTITIONS)
         chosen.finish(f"reading {file_format}")
         self._limits = Limits.from_conf(conf, parallelism, "spark.sql.files")
         given = None if schema is None else as_schema(schema)
@@ -85,7 +89,7 @@ class Table:
         listed = self.input.partitioned()
         self.files = [each.file for each in listed if each.file.size]
         self._partitions = partitioning.discover(
-            [] if recursive else listed, base and absolute(base), given, self._zone
+            [] if recursive else listed, base, given, self._zone, typed is not False
         )
         self._whole = self._plan(self.files)
         self._stored = self._stored_schema(given)

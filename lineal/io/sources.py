@@ -69,7 +69,7 @@ def binary_records(files: Files, length: int) -> Source:
     if length < 1:
         raise ValueError(f"recordLength must be positive, not {length}")
     read = partial(_each_split, partial(binary.read_records, files.stores, length=length))
-    return Source(files.name, lambda: planning.plan_records(files.flat(), length), read)
+    return Source(files.name, lambda: planning.plan_records(files.flat(), length, can_cut), read)
 
 
 def pickled(files: Files, min_partitions: int) -> Source:

@@ -30,6 +30,7 @@ def tree(put):
         ("a/[0-1].txt", "a/1.txt"),
         ("{b,c/d}", "b/3.txt c/d/4.txt"),
         ("a/{1,1*}.txt,b", "a/1.txt a/10.txt b/3.txt"),
+        ("{b,{a,z}/2*},b", "a/2.log b/3.txt b/3.txt"),
         ("c/*", "c/d/4.txt"),
         (Path("b"), "b/3.txt"),
         ([Path("b"), "a/*.log"], "b/3.txt a/2.log"),

@@ -50,6 +50,10 @@ def test_a_schema_gives_the_type_and_partition_columns_come_last(days, read):
     assert read("json", "t", "day string, n int")[0].asDict() == {"n": 5, "month": 1, "day": "01"}
 
 
+def test_inference_can_be_turned_off(days, read):
+    assert read("json", "t", inferPartitionTypes=False)[0] == (5, "1", "01")
+
+
 def test_columns_above_the_path_need_base_path(days, read):
     assert read("json", "t/month=2") == [(5, 1)]
     assert read("json", "t/month=2", basePath="t") == [(5, 2, 1)]

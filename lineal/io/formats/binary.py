@@ -2,9 +2,10 @@
 
 import struct
 from collections.abc import Iterator
+from functools import lru_cache
 
 from lineal.io.errors import MalformedInputError
-from lineal.io.lines import BLOCK_BYTES
+from lineal.io.lines import BLOCK_BYTES, stored_content
 from lineal.io.opening import open_split, read_range
 from lineal.io.planning import Split
 from lineal.io.stores import Stores
@@ -17,17 +18,21 @@ def read_whole(stores: Stores, split: Split) -> bytes:
 
 
 def read_records(stores: Stores, split: Split, length: int) -> Iterator[list[bytes]]:
-    count = max(1, min(BLOCK_BYTES // length, 4096))
-    # One call cuts a whole block, several times faster than a slice for each record.
-    block = struct.Struct(f"{length}s" * count)
-    if split.file.size % length:
-        raise MalformedInputError(
-            f"{split.file.path} has {split.file.size} bytes, which leaves "
-            f"{split.file.size % length} after its last record of {length}; check recordLength"
-        )
+    count, rest = max(1, min(BLOCK_BYTES // length, 4096)), b""
     with open_split(stores, split) as stream:
-        for chunk in read_range(stream, split.file, split.start, split.end, block.size):
-            if len(chunk) == block.size:
-                yield list(block.unpack(chunk))
-            else:
-                yield [chunk[at : at + length] for at in range(0, len(chunk), length)]
+        for chunk in stored_content(stream, split.file, split.start, split.end, count * length):
+            data = rest + chunk
+            whole = len(data) // length
+            rest = data[whole * length :]
+            yield list(_cutter(length, whole).unpack_from(data))
+    if rest:
+        raise MalformedInputError(
+            f"{split.file.path} has {len(rest)} bytes left after its last record of {length}; "
+            "check recordLength"
+        )
+
+
+@lru_cache(maxsize=8)
+def _cutter(length: int, count: int) -> struct.Struct:
+    """Cuts a whole block in one call, several times faster than a slice for each record."""
+    return struct.Struct(f"{length}s" * count)

@@ -20,6 +20,8 @@ class Stores:
     def __init__(self, conf: Iterable[tuple[str, str]] = ()) -> None:
         settings = ((k.removeprefix(_PREFIX), v) for k, v in conf if k.startswith(_PREFIX))
         self._settings = tuple(sorted(settings))
+        # Where a path without a scheme is, if not on this machine.
+        self.default = dict(self._settings).get("fs.defaultFS", "")
 
     def at(self, path: str) -> Store:
         scheme = scheme_of(path)

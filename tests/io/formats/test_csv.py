@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import math
+import re
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
@@ -109,7 +110,8 @@ def test_a_field_of_20_mb_among_short_ones(sc, put, quote):
 
 def test_types_are_inferred_from_all_the_data(sc, put):
     put("a.csv", "a,b\n" + "".join(f"{n},{n}\n" for n in range(500_000)) + "n/a,0.5\n")
-    rows = sc.csvFile("a.csv", header=True, inferSchema=True)
+    with pytest.warns(match=r"column 'a' looks like numbers.*a later value"):
+        rows = sc.csvFile("a.csv", header=True, inferSchema=True)
     assert rows.getNumPartitions() == 2
     assert (rows.first(), rows.count()) == (("0", 0.0), 500_001)
     assert rows.filter(lambda row: row.a == "n/a").collect() == [("n/a", 0.5)]
@@ -177,6 +179,17 @@ def test_a_local_spelling_stays_text_until_an_option_explains_it(
     with pytest.warns(match=message):
         assert parse(f"1,{text}", inferSchema=True) == [(1, text.strip('"'))]
     assert parse(f"1,{text}", inferSchema=True, **options) == [(1, value)]
+
+
+@pytest.mark.parametrize("odd", ["Total", "$5", "(5)", "5-", "\u22125", "n/a", "#DIV/0!"])
+def test_the_value_that_keeps_a_column_of_numbers_text_is_named(parse, odd):
+    with pytest.warns(match=f"stays text because of {re.escape(repr(odd))}"):
+        assert parse(f"1\n2\n{odd}", inferSchema=True) == [("1",), ("2",), (odd,)]
+
+
+def test_spaces_around_a_name_are_kept_with_a_warning(parse):
+    with pytest.warns(match="ignoreLeadingWhiteSpace"):
+        assert parse("a, b\n1, 2", header=True)[0].asDict() == {"a": "1", " b": " 2"}
 
 
 def test_rows_of_separators_are_null_rows_with_a_warning(parse):

@@ -133,5 +133,8 @@ def test_whole_files(sc, put):
 def test_binary_records(sc, put):
     records = [n.to_bytes(3) for n in range(10_000)]
     assert sc.binaryRecords(put("a", b"".join(records)), 3).collect() == records
-    with pytest.raises(JobFailedError, match="leaves 5 after its last record of 7"):
+    assert (
+        sc.binaryRecords(put("a.deflate", zlib.compress(b"".join(records))), 3).collect() == records
+    )
+    with pytest.raises(JobFailedError, match="5 bytes left after its last record of 7"):
         sc.binaryRecords("a", 7).count()

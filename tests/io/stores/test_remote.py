@@ -105,6 +105,18 @@ def test_after_each_request_of_an_overwrite_the_data_is_old_or_new(s3, monkeypat
     assert seen == [[1, 1]] * switch + [[2, 2]] * (len(seen) - switch)
 
 
+def test_a_path_without_a_scheme_is_on_the_default_file_system(s3, s3_client):
+    root, conf = s3
+    s3_client.put_object(Bucket=root[6:], Key="in/a", Body=b"x")
+    (file,) = Files("/in", [*conf.items(), ("spark.hadoop.fs.defaultFS", root)]).flat()
+    assert file.path == f"{root}/in/a"
+
+
+def test_a_whole_bucket_is_never_overwritten(s3):
+    with pytest.raises(ValueError, match="refusing to overwrite all of s3a://"):
+        Output(Stores(s3[1].items()), s3[0], "overwrite")
+
+
 def test_a_setting_that_cannot_be_honoured_is_refused():
     with pytest.raises(UnsupportedError, match=r"encryption\.algorithm"):
         Stores([("spark.hadoop.fs.s3a.encryption.algorithm", "SSE-KMS")]).at("s3a://bucket/a")

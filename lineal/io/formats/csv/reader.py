@@ -40,6 +40,8 @@ class CsvReader(TextualReader):
     def infer(self, partitions: Sequence[Partition], run: Run) -> t.StructType:
         first = self._learn_layout(partitions, None)
         schema = t.StructType.of((name, NULL) for name in self._names)
+        if first:
+            spellings.review_names(first.file.path, self._names)
         if first and self._options.infer_schema:
             self.prepare(partitions, run)
             for found in run(self._infer_partition, partitions):
@@ -205,7 +207,9 @@ class CsvReader(TextualReader):
         for _, fields in self._fields(first, self._names):
             for each, texts in zip(schema, fields.columns):
                 sample = self._options.clean(texts[:1000], keep_empty=False).drop_null().to_pylist()
-                spellings.review(first.file.path, each.name, each.dataType, sample, in_doubt)
+                if in_doubt:
+                    spellings.refuse_thousands(first.file.path, each, sample)
+                spellings.explain_text(first.file.path, each, sample, self._options.parser)
             break
 
     def _refuse_faults(self, split: Split, fields: Fields) -> None:
