@@ -11,9 +11,7 @@ from lineal.unsupported import Unsupported
 from lineal.version import SPARK_VERSION
 
 PAGE = Path(__file__).with_name("compatibility.md")
-CLASSES = (
-    "SparkContext RDD SparkConf Broadcast Accumulator TaskContext SparkFiles StatusTracker"
-).split()
+CLASSES = "SparkContext RDD SparkConf Broadcast Accumulator TaskContext SparkFiles StatusTracker"
 
 
 def rows(cls):
@@ -30,10 +28,10 @@ def page():
         "# Compatibility",
         "",
         f"What lineal has of PySpark {SPARK_VERSION}. `help()` on a method shows an example, and",
-        "[differences.md](differences.md) lists where results differ on purpose. This page is written",
-        "by `python docs/make_compatibility.py`, and a test fails if it is out of date.",
+        "[differences.md](differences.md) lists where results differ on purpose.",
+        "This page is written by `python docs/make_compatibility.py` and checked by a test.",
     ]
-    for cls in [*(getattr(lineal, name) for name in CLASSES), SparkSession]:
+    for cls in [*(getattr(lineal, name) for name in CLASSES.split()), SparkSession]:
         lines += ["", f"## {cls.__name__}", "", "| Name | What it gives |", "|---|---|", *rows(cls)]
     lines += ["", "## Modules", "", "These resolve under `lineal run`; any other says so.", ""]
     lines += [", ".join(f"`{name}`" for name in MODULES)]

@@ -11,7 +11,7 @@ ENDINGS = {
     "kmeans": "[(0, 0), (0, 8), (5, 5)]\n",
     "lineage": "'reduceByKey (4 tasks)']\nsecond run: ['collect (2 tasks)']\n",
     "log_sessions": "192.0.2.1 /blog\n192.0.2.7 /pricing -> /signup\nlines skipped: 1\n",
-    "pagerank": "0.59 blog\n",
+    "pagerank": "1.54 docs\n1.06 home\n0.80 api\n0.60 blog\n",
     "word_count": "       3 to\n       2 be\n",
 }
 

@@ -12,7 +12,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from typing import Protocol
+from typing import Any, Protocol
 
 from lineal.callsite import PACKAGE_DIRECTORY
 
@@ -31,7 +31,9 @@ class Launcher(Protocol):
     def close(self) -> None: ...
 
 
-def _interpreter(module: str, variables: dict[str, str], argument: str, stdin: int) -> "Process":
+def _interpreter(
+    module: str, variables: dict[str, str], argument: str, **options: Any
+) -> "Process":
     threads = {f"{library}_NUM_THREADS": "1" for library in _ONE_THREAD}
     chosen = os.environ | variables
     if "OMP_NUM_THREADS" in chosen:  # which the others follow unless they are set
@@ -41,9 +43,9 @@ def _interpreter(module: str, variables: dict[str, str], argument: str, stdin: i
     program = f"import sys; sys.path.append(sys.argv[1]); from {module} import main; main()"
     return subprocess.Popen(
         [sys.executable, "-P", "-c", program, home, argument],
-        stdin=stdin,
         env=threads | chosen | {"PYTHONHASHSEED": "0"},
         start_new_session=True,  # out of reach of the terminal's Ctrl-C
+        **options,
     )
 
 
@@ -61,7 +63,7 @@ class Template:
         self.control, theirs = socket.socketpair()
         with theirs:
             self._process = _interpreter(
-                "lineal.executor.template", self._variables, self._scratch, theirs.fileno()
+                "lineal.executor.template", self._variables, self._scratch, stdin=theirs
             )
         self._children: set[int] = set()
 
@@ -109,18 +111,19 @@ class Interpreters:
         self._processes: dict[int, Process] = {}
 
     def start(self, worker: int) -> Connection:
-        from multiprocessing.connection import Listener
-
-        # The key goes through a pipe: other users can read a command line.
-        key = os.urandom(32)
-        with Listener(authkey=key) as listener:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            # Its standard input stays open for as long as this process lives.
             process = self._processes[worker] = _interpreter(
-                "lineal.executor.worker", self._variables, str(listener.address), subprocess.PIPE
+                "lineal.executor.worker",
+                self._variables,
+                str(theirs.fileno()),
+                stdin=subprocess.PIPE,
+                pass_fds=[] if sys.platform == "win32" else [theirs.fileno()],
             )
-            assert process.stdin
-            process.stdin.write(key)
-            process.stdin.flush()
-            return listener.accept()
+            if sys.platform == "win32":
+                os.write(process.stdin.fileno(), theirs.share(process.pid))
+        return Connection(ours.detach())
 
     def interrupt(self, pid: int) -> bool:
         return False

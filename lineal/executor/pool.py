@@ -13,11 +13,12 @@ both write to a full pipe would wait for each other for ever.
 import itertools
 import os
 import pickle
+import selectors
 import signal
 import socket
 import time
 from contextlib import suppress
-from multiprocessing import connection
+from multiprocessing.connection import Connection
 
 from lineal.errors import LinealError
 from lineal.executor import scratch
@@ -33,7 +34,7 @@ _MOST_FAILED_STARTS = 16
 
 
 class _Worker:
-    def __init__(self, id: int, pipe: connection.Connection) -> None:
+    def __init__(self, id: int, pipe: Connection) -> None:
         self.id = id
         self.pipe = pipe
         self.pid: int | None = None
@@ -57,12 +58,13 @@ class LocalPool:
         )
         self._ids = itertools.count()
         self._workers: dict[int, _Worker] = {}
-        self._by_pipe: dict[object, _Worker] = {}
+        self._selector = selectors.DefaultSelector()
         self._deadlines: dict[_Worker, float] = {}
         self._failed_starts = 0
         self._memory_kills = out_of_memory_kills()
         self._bell, self._rope = socket.socketpair()
         self._rope.setblocking(False)
+        self._selector.register(self._bell, selectors.EVENT_READ)
         for _ in range(settings.workers):
             self._start_worker()
 
@@ -94,11 +96,11 @@ class LocalPool:
     def wait(self) -> list[Event | Printed]:
         timeout = min(self._deadlines.values()) - time.monotonic() if self._deadlines else None
         happened: list[Event | Printed] = []
-        for source in connection.wait([self._bell, *self._by_pipe], timeout):  # type: ignore[list-item]
-            if source is self._bell:
+        for source, _ in self._selector.select(timeout):
+            if source.data is None:
                 self._bell.recv(4096)
             else:
-                happened.append(self._receive(self._by_pipe[source]))
+                happened.append(self._receive(source.data))
         for worker, deadline in list(self._deadlines.items()):
             if deadline <= time.monotonic():
                 happened.append(self._replace(worker))
@@ -122,6 +124,7 @@ class LocalPool:
         self._workers.clear()
         if isinstance(self._launcher, Template):
             self._launcher.control.close()
+        self._selector.close()
         self._bell.close()
         self._rope.close()
         self._scratch.unlock()
@@ -129,7 +132,7 @@ class LocalPool:
     def _start_worker(self) -> None:
         number = next(self._ids)
         worker = self._workers[number] = _Worker(number, self._launcher.start(number))
-        self._by_pipe[worker.pipe] = worker
+        self._selector.register(worker.pipe, selectors.EVENT_READ, worker)
         self._send(worker, self._settings)
 
     def _send(self, worker: _Worker, message: object) -> None:
@@ -164,7 +167,8 @@ class LocalPool:
             worker.to_forget = []
 
     def _replace(self, worker: _Worker) -> WorkerLost:
-        del self._workers[worker.id], self._by_pipe[worker.pipe]
+        del self._workers[worker.id]
+        self._selector.unregister(worker.pipe)
         self._deadlines.pop(worker, None)
         reason = self._explain(self._launcher.end(worker.id, worker.pid))
         worker.pipe.close()

@@ -3,12 +3,13 @@
 import os
 import pickle
 import signal
+import socket
 import sys
 import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from multiprocessing.connection import Client, Connection
+from multiprocessing.connection import Connection
 from types import FrameType
 
 from lineal.executor.console import Console
@@ -111,11 +112,15 @@ def detach_stdin() -> int:
 def main() -> None:
     """The entry point of a worker that is an interpreter of its own."""
     driver = detach_stdin()
-    key = os.read(driver, 32)
+    if sys.platform == "win32":
+        descriptor = socket.fromshare(os.read(driver, 4096)).detach()
+    else:
+        descriptor = int(sys.argv[2])
+        os.set_inheritable(descriptor, False)
 
     def follow_driver() -> None:
         os.read(driver, 1)
         os._exit(0)
 
     threading.Thread(target=follow_driver, daemon=True).start()
-    serve(Client(sys.argv[2], authkey=key), lambda: False)
+    serve(Connection(descriptor), lambda: False)

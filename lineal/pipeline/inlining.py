@@ -48,6 +48,11 @@ def expression_of(function: Function, arity: int) -> Expression | None:
     return _recover(code, code.co_filename, function.line, modules)
 
 
+def is_addition(function: Function) -> bool:
+    found = expression_of(function, 2)
+    return found is not None and found.source == f"{variable(0)} + {variable(1)}"
+
+
 @functools.lru_cache(maxsize=1024)
 def _recover(code: CodeType, file: str, line: str, modules: tuple[str, ...]) -> Expression | None:
     if not _is_simple(code) or PREFIX in line:

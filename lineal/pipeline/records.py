@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Any, NamedTuple
 
+from lineal.pipeline.inlining import expression_of, variable
 from lineal.pipeline.loop import MOST_STEPS, Loop
 from lineal.pipeline.pairs import Batch, Pairs
 from lineal.pipeline.steps import Kind, Step
@@ -38,9 +39,12 @@ class Records:
             return Records(step.function.call, index, self)
         if len(self._steps) == MOST_STEPS:
             return Records(Records.chunks, self).then(step, index)
-        longer = Records(self._source.function, *self._source.arguments)
-        longer._steps = (*self._steps, step)
-        return longer
+        return self._with((*self._steps, step))
+
+    def _with(self, steps: tuple[Step, ...]) -> "Records":
+        other = Records(self._source.function, *self._source.arguments)
+        other._steps = steps
+        return other
 
     @property
     def is_plain(self) -> bool:
@@ -50,8 +54,25 @@ class Records:
     def __iter__(self) -> Iterator[Any]:
         if not self._steps:
             return chain.from_iterable(self.source_chunks())
+        *earlier, last = self._steps
+        if last.kind is Kind.FLAT_MAP:  # whose items then need no Python code at all
+            loop = Loop(earlier)
+            loop.line(f"yield {loop.bind(iter)}({loop.call(last.function, loop.record())})")
+            return chain.from_iterable(loop.compile()(self.source_chunks()))
         loop = self.loop()
         loop.line(f"yield {loop.record()}")
+        return loop.compile()(self.source_chunks())
+
+    def keys_if_ones(self) -> Iterator[Any] | None:
+        """Just the keys, if the last step is seen to make pairs of the form `(key, 1)`."""
+        last = self._steps[-1] if self._steps else None
+        made = expression_of(last.function, 1) if last and last.kind is Kind.MAP else None
+        if made is None or made.items[1:] != ("1",):
+            return None
+        if made.items[0] == variable(0):
+            return iter(self._with(self._steps[:-1]))
+        loop = self.loop()
+        loop.line(f"yield {loop.pair()[0]}")
         return loop.compile()(self.source_chunks())
 
     def loop(self) -> Loop:

@@ -57,11 +57,14 @@ def _piped(steps: list[Step], index: int, partition: Any, inputs: list[Records])
 
 
 class StoredRDD(BaseRDD):
-    """The parent's records kept on disk, for an operator that reads its input twice."""
+    """The parent's pairs kept on disk, for an operator that reads its input twice."""
 
     def __init__(self, parent: BaseRDD) -> None:
         super().__init__(range(len(parent.partitions)), [OneToOneDependency(parent.frozen())])
         self.storage_level = StorageLevel.DISK_ONLY
+
+    def _compute(self) -> Compute:
+        return partial(from_inputs, Records.pairs)
 
 
 class UnionRDD(BaseRDD):

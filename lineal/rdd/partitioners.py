@@ -54,8 +54,6 @@ class HashPartitioner(Partitioner):
 class RangePartitioner(Partitioner):
     """Puts keys in order. Each slice of each partition ends at one of `bounds`, which ascend."""
 
-    keyed = False  # the sort that follows needs whole records
-
     def __init__(
         self,
         bounds: list[Any],
@@ -74,18 +72,13 @@ class RangePartitioner(Partitioner):
     def slicing(self, maps: int) -> Slicing:
         return Slicing(self._slices)
 
-    def _route(self, batch: Batch) -> Iterator[tuple[int, Batch]]:
-        keys = batch.keys if isinstance(batch, Pairs) else [record[0] for record in batch]
-        if self._sort_key:
-            keys = [self._sort_key(key) for key in keys]
-        # As after any other shuffle, a pair that was a list or a namedtuple arrives as a tuple.
-        records = list(batch if isinstance(batch, Pairs) else map(tuple, batch))
-        last = len(self._bounds)
+    def _route(self, pairs: Pairs) -> Iterator[tuple[int, Pairs]]:
+        sort_key, last = self._sort_key, len(self._bounds)
+        keys = [sort_key(key) for key in pairs.keys] if sort_key else pairs.keys
         positions = map(bisect_left, repeat(self._bounds), keys)
-        for position, part in routing.by_position(records, last + 1, positions):
-            partition, number = divmod(
-                position if self._ascending else last - position, self._slices
-            )
+        for position, part in routing.by_position(pairs, last + 1, positions):
+            rank = position if self._ascending else last - position
+            partition, number = divmod(rank, self._slices)
             yield number * self.numPartitions + partition, part
 
 

@@ -10,7 +10,6 @@ from collections.abc import Callable
 from itertools import compress, islice
 from typing import Any
 
-from lineal.pipeline.pairs import Pairs
 from lineal.pipeline.records import Chunks, Records
 from lineal.rdd.partitioners import RangePartitioner
 from lineal.rdd.samplers import uniforms
@@ -33,13 +32,12 @@ def candidates(partitions: int, inputs: int, index: int, records: Records) -> Ch
     room = max(room, _SLICE_SAMPLES // inputs)
     draws, seen, cut = uniforms(_SEED, index), 0, 1.0
     kept: list[tuple[float, Any]] = []
-    for batch in records.batches():
+    for batch in records.pairs():
         seen += len(batch)
         cut = min(1.0, room / seen)
         numbers = list(islice(draws, len(batch)))
         for position in compress(range(len(batch)), map(cut.__gt__, numbers)):
-            key = batch.keys[position] if isinstance(batch, Pairs) else batch[position][0]
-            kept.append((numbers[position], key))
+            kept.append((numbers[position], batch.keys[position]))
         if len(kept) > 2 * room:
             kept = [each for each in kept if each[0] < cut]
     return [[(seen, cut, [each for each in kept if each[0] < cut])]]

@@ -1,12 +1,12 @@
 """Combining values by key, before a shuffle and after it."""
 
-from collections import deque
+from collections import _count_elements, deque  # type: ignore[attr-defined]
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
-from itertools import chain, repeat
+from itertools import chain, islice, repeat
 from typing import Any, NamedTuple
 
 from lineal.memory import Allowance
+from lineal.pipeline.inlining import is_addition
 from lineal.pipeline.loop import Loop
 from lineal.pipeline.pairs import Pairs, sliced
 from lineal.pipeline.records import Chunks, Records
@@ -16,8 +16,13 @@ from lineal.shuffle.overflow import tables
 from lineal.shuffle.slicing import TABLE_RECORDS, by_slice
 from lineal.shuffle.spill import Spill
 
+# Passed to allow giving up combining before a shuffle, and called if that happens.
+GiveUp = Callable[[], object]
+
 _MISSING = object()
 _KEY_COST = 2  # a table pays if it merges this many values for each key that it takes
+_COUNTING_STEP = 128  # keys between two looks at memory
+_COUNTING_STEP = 128  # keys between two looks at memory
 _DISTINCT_STEP = 4096
 
 
@@ -26,19 +31,24 @@ class Aggregator(NamedTuple):
     merge_value: Function
     merge_combiners: Function
 
-    def combine(self, records: Records, may_defer: bool = False) -> Iterator[Pairs]:
+    def combine(self, records: Records, give_up: GiveUp | None = None) -> Iterator[Pairs]:
         """A combiner for each key; or several in order, if memory ran short in between.
 
-        A large table that is hardly reducing anything is slower than none. If it `may_defer`, it
+        A large table that is hardly reducing anything is slower than none. If that is allowed it
         is then given up, and the remaining values pass on for `merge_shuffled` to combine.
         """
-        table: dict[Any, Any] = {}
-        deferred = Pairs([], [])
-        allowance = Allowance()
-        passing = deferred if may_defer and self.create is None else None
+        counting = self.create is None and is_addition(self.merge_value)
+        if counting and (keys := records.keys_if_ones()):
+            return _counted(keys, give_up)
+        return self._folded(records, give_up)
+
+    def _folded(self, records: Records, give_up: GiveUp | None) -> Iterator[Pairs]:
+        table, deferred, allowance = _new_table(), Pairs([], []), Allowance()
+        passing = deferred if give_up and self.create is None else None
         run = _folding(records.loop(), table, self.create, self.merge_value, passing)
         for _ in chain(run(records.source_chunks()), [None]):
-            if deferred:
+            if give_up and deferred:
+                give_up()
                 yield from _emptied(table)
                 yield deferred.taken()
             elif allowance.exceeded(len(table)):
@@ -49,31 +59,26 @@ class Aggregator(NamedTuple):
     def merge_shuffled(self, combiners: Records) -> Iterator[Pairs]:
         # Each map's deferred values are combined apart from the others', as that map would have
         # combined them. Floats are then added in the same order whether or not it did.
-        of_map = self.combine if self.create is None else Records.pairs
-        for [stream] in by_slice([combiners], of_map=of_map):
-            yield from self._merge(stream)
+        own, merged = _Combiners(self.merge_value), _Combiners(self.merge_combiners)
+        for [stream] in by_slice([combiners], of_deferred=own.merged):
+            yield from merged.merged(stream)
 
     def aggregate(self, records: Records) -> Iterator[Pairs]:
         """Both steps, for records that need no shuffle."""
-        return self._merge(self.combine(records))
-
-    def _merge(self, combiners: Iterable[Pairs]) -> Iterator[Pairs]:
-        for table in tables(partial(_Combiners, self.merge_combiners), [combiners]):
-            yield from table.drain(0)
+        return _Combiners(self.merge_combiners).merged(self.combine(records))
 
 
 class Distinct:
     """`Aggregator` for whole records with nothing to merge, which needs no Python loop."""
 
-    def combine(self, records: Records, may_defer: bool = False) -> Iterator[Pairs]:
-        table: dict[Any, None] = {}
-        allowance, seen = Allowance(), 0
+    def combine(self, records: Records, give_up: GiveUp | None = None) -> Iterator[Pairs]:
+        table, allowance, seen = _new_table(), Allowance(), 0
         # In steps of a fixed size, so that the point of giving up does not depend on the clock.
         batches = steady(records.lists(), lambda: _DISTINCT_STEP)
         for batch in batches:
             table.update(zip(batch, repeat(None)))
             seen += len(batch)
-            if may_defer and (len(table) - TABLE_RECORDS) * _KEY_COST > seen - len(table):
+            if give_up and not _pays(len(table), seen):
                 break
             if allowance.exceeded(len(table)):
                 yield from _emptied(table)
@@ -82,9 +87,8 @@ class Distinct:
         yield from (Pairs(batch, [None] * len(batch)) for batch in batches)
 
     def merge_shuffled(self, records: Records) -> Iterator[list[Any]]:
-        for streams in by_slice([records]):
-            for table in tables(partial(_Combiners, None), streams):
-                yield from (pairs.keys for pairs in table.drain(0))
+        for [stream] in by_slice([records]):
+            yield from (pairs.keys for pairs in _Combiners(None).merged(stream))
 
 
 class _Combiners:
@@ -94,6 +98,11 @@ class _Combiners:
 
     def __len__(self) -> int:
         return len(self._table)
+
+    def merged(self, combiners: Iterable[Pairs]) -> Iterator[Pairs]:
+        """One combiner for each key. The table is left empty, and can be used again."""
+        for _ in tables(lambda: self, [combiners]):
+            yield from self.drain(0)
 
     def absorb(self, side: int, pairs: Pairs) -> None:
         if self._run is None:
@@ -112,6 +121,34 @@ class _Combiners:
 
     def clear(self) -> None:
         self._table.clear()
+
+
+def _counted(keys: Iterator[Any], give_up: GiveUp | None) -> Iterator[Pairs]:
+    """Adding ones is counting, for which the standard library has a loop in C."""
+    table, allowance, seen = _new_table(), Allowance(), 0
+    for key in keys:
+        table[key] = table.get(key, 0) + 1
+        _count_elements(table, islice(keys, _COUNTING_STEP - 1))
+        seen += _COUNTING_STEP
+        if give_up and not _pays(len(table), seen):
+            give_up()
+            break
+        if allowance.exceeded(len(table)):
+            yield from _emptied(table)
+            allowance.emptied()
+    yield from _emptied(table)
+    yield from (Pairs(batch, [1] * len(batch)) for batch in Records(lambda: [keys]).lists())
+
+
+def _pays(keys: int, records: int) -> bool:
+    return (keys - TABLE_RECORDS) * _KEY_COST <= records - keys
+
+
+def _new_table() -> dict[Any, Any]:
+    # A dict that has only ever had str keys keeps no hashes, and reads each key that it passes.
+    table = {None: None}
+    del table[None]
+    return table
 
 
 def _folding(

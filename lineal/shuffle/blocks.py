@@ -33,6 +33,7 @@ class BlockFile(NamedTuple):
     partitions: int
     records: int
     fingerprint: int  # equal for two files that hold the same blocks for each partition
+    deferred: bool = False  # whether its writer gave up combining, and left that to the reader
 
 
 @contextmanager

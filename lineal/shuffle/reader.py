@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from lineal.pipeline.pairs import Batch
@@ -46,9 +47,16 @@ class ShuffleInput(Records):
         self.reducers = reducers
         self.slices = max((each.file.partitions for each in locations), default=0) // reducers or 1
 
-    def maps(self) -> Iterator["ShuffleInput"]:
-        for each in self._locations:
-            yield ShuffleInput(self._read, [each], self._partition, self.reducers)
+    @property
+    def deferred(self) -> bool:
+        return any(each.file.deferred for each in self._locations)
+
+    def runs(self) -> Iterator["ShuffleInput"]:
+        """The maps in order: neighbours that are sliced alike together, but deferred ones alone."""
+        for _, alike in groupby(
+            self._locations, lambda x: x if x.file.deferred else x.file.partitions
+        ):
+            yield ShuffleInput(self._read, list(alike), self._partition, self.reducers)
 
     def slice(self, number: int) -> Records:
         return Records(self._read, self._locations, number * self.reducers + self._partition)

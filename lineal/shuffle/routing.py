@@ -17,17 +17,21 @@ def by_key(pairs: Pairs, count: int, function: Callable[[Any], int]) -> list[tup
         bucket = buckets[function(key) % count]
         bucket.append(key)
         bucket.append(value)
-    return [(i, Pairs(bucket[::2], bucket[1::2])) for i, bucket in enumerate(buckets) if bucket]
+    return _as_pairs(buckets)
 
 
-def by_position(
-    records: list[Any], count: int, positions: Iterable[int]
-) -> list[tuple[int, list[Any]]]:
-    """Send each record to the partition given for it."""
+def by_position(pairs: Pairs, count: int, positions: Iterable[int]) -> list[tuple[int, Pairs]]:
+    """Send each pair to the partition given for it."""
     buckets: list[list[Any]] = [[] for _ in range(count)]
-    for position, record in zip(positions, records):
-        buckets[position].append(record)
-    return [(i, bucket) for i, bucket in enumerate(buckets) if bucket]
+    for position, key, value in zip(positions, pairs.keys, pairs.values):
+        bucket = buckets[position]
+        bucket.append(key)
+        bucket.append(value)
+    return _as_pairs(buckets)
+
+
+def _as_pairs(buckets: list[list[Any]]) -> list[tuple[int, Pairs]]:
+    return [(i, Pairs(bucket[::2], bucket[1::2])) for i, bucket in enumerate(buckets) if bucket]
 
 
 def in_turn(records: Any, count: int, first: int) -> Iterator[tuple[int, Any]]:

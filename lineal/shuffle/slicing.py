@@ -11,7 +11,7 @@ In a file with slices, slice `s` of reducer `r` is partition `s * reducers + r`.
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, groupby
+from itertools import chain
 from typing import NamedTuple
 
 from lineal.memory import Allowance
@@ -27,6 +27,8 @@ _MOST_PARTITIONS = 512
 _LEAST_BLOCK_RECORDS = 64
 # Odd, since a dict finds keys by the low bits of their hashes; and none of `overflow`'s.
 _COUNTS = (61, 29, 13, 7, 3)
+
+Reader = Callable[[int], Iterable[Pairs]]
 
 
 class Slicing(NamedTuple):
@@ -58,11 +60,12 @@ class Slicing(NamedTuple):
 def by_slice(
     inputs: Sequence[Records],
     loose: bool = False,
-    of_map: Callable[[Records], Iterable[Pairs]] = Records.pairs,
+    of_deferred: Callable[[Iterable[Pairs]], Iterable[Pairs]] = iter,
 ) -> Iterator[list[Iterable[Pairs]]]:
     """For each slice, the pairs that every input has in it, in map order.
 
-    Inputs that were not written in slices are sliced here. `of_map` reads one sliced map output.
+    Inputs that were not written in slices are sliced here. The pairs of each map that gave up
+    combining go through `of_deferred`.
     """
     sliced = next((x for x in inputs if isinstance(x, ShuffleInput) and x.slices > 1), None)
     if sliced is None:
@@ -74,14 +77,19 @@ def by_slice(
         parts = by_key(pairs, count * reducers, portable_hash)
         return [(partition // reducers, part) for partition, part in parts]
 
-    def readers(records: Records) -> Iterator[Callable[[int], Iterable[Pairs]]]:
-        maps = records.maps() if isinstance(records, ShuffleInput) else [records]
-        for ready, parts in groupby(maps, lambda x: isinstance(x, ShuffleInput) and x.slices > 1):
-            if ready:
-                yield from (partial(_read_slice, of_map, part) for part in parts)
+    def readers(records: Records) -> Iterator[Reader]:
+        for part in records.runs() if isinstance(records, ShuffleInput) else [records]:
+            if isinstance(part, ShuffleInput) and part.slices > 1:
+                yield partial(read_slice, part)
             else:
-                batches = chain.from_iterable(part.pairs(loose) for part in parts)
-                yield partial(_read_run, spill, spill.add(batches, route, count))
+                yield partial(read_run, spill.add(part.pairs(loose), route, count))
+
+    def read_slice(part: ShuffleInput, number: int) -> Iterable[Pairs]:
+        pairs = part.slice(number).pairs()
+        return of_deferred(pairs) if part.deferred else pairs
+
+    def read_run(first: int, number: int) -> Iterable[Pairs]:
+        return spill.read(first + number)
 
     spill = Spill()
     sources = [list(readers(records)) for records in inputs]
@@ -89,17 +97,6 @@ def by_slice(
         yield [_joined(reads, number) for reads in sources]
 
 
-def _read_slice(
-    of_map: Callable[[Records], Iterable[Pairs]], part: Records, number: int
-) -> Iterable[Pairs]:
-    assert isinstance(part, ShuffleInput)
-    return of_map(part.slice(number))
-
-
-def _read_run(spill: Spill, first: int, number: int) -> Iterable[Pairs]:
-    return spill.read(first + number)
-
-
-def _joined(reads: list[Callable[[int], Iterable[Pairs]]], number: int) -> Iterator[Pairs]:
-    for read in reads:
+def _joined(readers: list[Reader], number: int) -> Iterator[Pairs]:
+    for read in readers:
         yield from read(number)

@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 from lineal.errors import UsageError
@@ -36,8 +37,10 @@ class ShuffleWriter(NamedTuple):
     def write(self, records: Records, index: int, path: str) -> tuple[BlockFile, bytes]:
         """The file, and a witness for `check_witness` if some keys had their own `__hash__`."""
         batches: Iterator[Batch]
+        gave_up: set[bool] = set()
         if self.aggregator:
-            batches = self.aggregator.combine(records, may_defer=self.slicing.slices > 1)
+            give_up = partial(gave_up.add, True) if self.slicing.slices > 1 else None
+            batches = self.aggregator.combine(records, give_up)
         else:
             batches = records.pairs(self.loose) if self.partitioning.keyed else records.batches()
         slices, batches = self.slicing.decide(batches)
@@ -51,7 +54,7 @@ class ShuffleWriter(NamedTuple):
                 writer.write(partition, data, len(batch))
             samples = list(keys.opaque_keys.values())
             witness = dumps(list(_hashed(samples))) if samples else b""
-            return writer.finish(path), witness
+            return writer.finish(path)._replace(deferred=bool(gave_up)), witness
 
 
 def check_witness(witness: bytes) -> None:

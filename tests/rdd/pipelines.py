@@ -1,6 +1,6 @@
 """Operators on RDDs of integer pairs, each beside the same thing on a plain list."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import product
 from operator import add
 
@@ -75,6 +75,14 @@ OPERATORS = {
         same,
     ),
     "reduceByKey": (lambda r, o, n: r.reduceByKey(lambda a, b: a + b, n), per_key(sum)),
+    "count": (
+        lambda r, o, n: r.map(lambda kv: (kv[0], 1)).reduceByKey(add, n),
+        per_key(len),
+    ),
+    "countItems": (
+        lambda r, o, n: r.flatMap(iter).map(lambda x: (x, 1)).reduceByKey(lambda a, b: a + b, n),
+        lambda p, o: list(Counter(x for pair in p for x in pair).items()),
+    ),
     "foldByKey": (lambda r, o, n: r.foldByKey(-99_999_999, max, n), per_key(max)),
     "combineByKey": (
         lambda r, o, n: r.combineByKey(lambda v: [v], lambda c, v: [*c, v], add, n).mapValues(len),

@@ -51,6 +51,8 @@ def test_large_shuffles_keep_the_order_of_values(make_context, conf):
     last = {key: values[-1] for key, values in expected.items()}
     assert Counter(rdd.reduceByKey(lambda _, b: b, 2).collect()) == Counter(last.items())
     assert sorted(rdd.keys().distinct(2).collect()) == sorted(expected)
+    ones = rdd.map(lambda kv: (kv[0], 1)).reduceByKey(add, 2)
+    assert Counter(ones.collect()) == Counter((key, len(vs)) for key, vs in expected.items())
     few = sc.parallelize([(7, "a"), (data[1][0], "b"), (-1, "c")], 1).partitionBy(2)
     matches = [(k, (v, w)) for k, w in few.collect() for v in expected.get(k, [])]
     assert sorted(rdd.join(few, 2).collect()) == sorted(matches)

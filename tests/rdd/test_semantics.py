@@ -55,6 +55,7 @@ STOPPING = {
     "before mapPartitions": lambda r, f: r.map(f).mapPartitions(list).collect(),
     "mapPartitions": lambda r, f: r.mapPartitions(f).mapPartitions(list).collect(),
     "reduceByKey": lambda r, f: r.reduceByKey(f).collect(),
+    "counting": lambda r, f: r.flatMap(f).map(lambda x: (x, 1)).reduceByKey(add).collect(),
     "createCombiner": lambda r, f: r.combineByKey(f, add, add).collect(),
     "mergeCombiners": lambda r, f: r.combineByKey(int, add, f).collect(),
     "partitionFunc": lambda r, f: r.partitionBy(2, f).collect(),

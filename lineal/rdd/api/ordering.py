@@ -5,10 +5,9 @@ from __future__ import annotations
 import heapq
 from collections.abc import Callable
 from functools import partial
-from operator import itemgetter
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from lineal.pipeline.records import Chunks, Records
+from lineal.pipeline.records import Chunks
 from lineal.rdd.api.pairs import PartitionFunc, partition_count
 from lineal.rdd.narrow import MapPartitionsRDD, StoredRDD
 from lineal.rdd.range_bounds import candidates, partitioner_of
@@ -28,9 +27,8 @@ def _itself(key: Any) -> Any:
     return key
 
 
-def _sorter(keyfunc: Callable[[Any], Any], ascending: bool) -> Callable[[Records], Chunks]:
-    key = itemgetter(0) if keyfunc is _itself else lambda pair: keyfunc(pair[0])
-    return partial(sort, key=key, reverse=not ascending)
+def _sorter(keyfunc: Callable[[Any], Any], ascending: bool) -> Callable[..., Chunks]:
+    return partial(sort, key=None if keyfunc is _itself else keyfunc, reverse=not ascending)
 
 
 def sortByKey(
@@ -51,7 +49,7 @@ def sortByKey(
         return self
     if count <= 1:
         whole = self if self.getNumPartitions() == count else self.coalesce(count)
-        return whole._transform(lambda _, records: sorter(records), preserving=True)
+        return whole._transform(lambda _, records: sorter(records, keep_records=True), True)
     # The sample and the shuffle both read the input. The user's functions should run once.
     source = self
     if isinstance(self._node, MapPartitionsRDD | ShuffledRDD) and not self._node.is_stored:
