@@ -17,6 +17,8 @@ from typing import Any, Protocol
 from lineal.callsite import PACKAGE_DIRECTORY
 
 _ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMEXPR")
+# For glibc. Large hash tables are read at random, and miss in the page tables too.
+_HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
 
 
 class Launcher(Protocol):
@@ -43,7 +45,7 @@ def _interpreter(
     program = f"import sys; sys.path.append(sys.argv[1]); from {module} import main; main()"
     return subprocess.Popen(
         [sys.executable, "-P", "-c", program, home, argument],
-        env=threads | chosen | {"PYTHONHASHSEED": "0"},
+        env=_HUGE_PAGES | threads | chosen | {"PYTHONHASHSEED": "0"},
         start_new_session=True,  # out of reach of the terminal's Ctrl-C
         **options,
     )

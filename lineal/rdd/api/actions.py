@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from lineal.errors import RecomputedError
+from lineal.pipeline.pairs import Batch
 
 if TYPE_CHECKING:
     from lineal.rdd.api.core import RDD
@@ -92,18 +94,20 @@ def toLocalIterator(self: RDD[T], prefetchPartitions: bool = False) -> Iterator[
     5
     """
     self._node.frozen()
-    return _streamed(self, self.getNumPartitions(), prefetchPartitions)
+    return chain.from_iterable(_streamed(self, self.getNumPartitions(), prefetchPartitions))
 
 
-def _streamed(rdd: RDD[T], partitions: int, prefetch: bool) -> Iterator[T]:
+def _streamed(rdd: RDD[Any], partitions: int, prefetch: bool) -> Iterator[Batch]:
     job, epoch = None, None
     try:
         for index in range(partitions):
             job = job or rdd._submit([index], epoch)
-            records, epoch = job.records(), job.epoch
+            batches: deque[Batch] = deque()
+            job.deliver(batches.append)
+            epoch = job.epoch
             job = rdd._submit([index + 1], epoch) if prefetch and index + 1 < partitions else None
-            yield from records
-            del records
+            while batches:
+                yield batches.popleft()
     finally:
         if job:
             job.cancel("because its iterator was dropped")
