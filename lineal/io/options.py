@@ -1,5 +1,6 @@
 """Options as Spark takes them: in any letter case, and with values that may be text."""
 
+import re
 from collections.abc import Mapping
 from datetime import tzinfo
 from typing import Any
@@ -7,8 +8,6 @@ from typing import Any
 from lineal.errors import UnsupportedError
 from lineal.types.patterns import date_pattern
 from lineal.types.zones import parse_zone
-
-_ESCAPES = {"\\t": "\t", "\\u0000": "", "\0": ""}
 
 
 class Options:
@@ -44,17 +43,17 @@ class Options:
 
     def character(self, name: str, default: str | None) -> str | None:
         """One ASCII character, or the empty string for none."""
-        value = self.text(name)
-        value = default if value is None else _ESCAPES.get(value, value)
+        value = _unescape(self.text(name))
+        value = default if value is None else value.replace("\0", "")
         if value and (len(value) > 1 or not value.isascii() or value in "\r\n"):
             raise ValueError(f"{name} must be one ASCII character, not {value!r}")
         return value
 
     def separator(self) -> str | None:
-        value = self.text("sep", "delimiter")
+        value = _unescape(self.text("sep", "delimiter"))
         if value is not None and (not value or "\r" in value or "\n" in value):
             raise ValueError(f"sep cannot be empty or hold a line end: {value!r}")
-        return value and value.replace("\\t", "\t")
+        return value
 
     def date_formats(self) -> tuple[str | None, str | None, str | None, tzinfo | None]:
         """The first arguments of `TextParser` and `TextRenderer`."""
@@ -80,3 +79,8 @@ class Options:
                 f"{what} does not support the option {unknown[0]!r}. "
                 f"It has: {', '.join(sorted(set(self._known)))}"
             )
+
+
+def _unescape(text: str | None) -> str | None:
+    r"""Spark lets a character be spelled `\t` or `\u0001`."""
+    return text and re.sub(r"\\(?:t|u([0-9a-fA-F]{4}))", lambda m: chr(int(m[1] or "9", 16)), text)

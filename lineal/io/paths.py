@@ -12,7 +12,7 @@ Paths = PathLike | Iterable[PathLike]
 
 _REMOTE = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+)://")
 _FILE_URL = re.compile(r"file:(?://(?:localhost)?(?=/)|//)?", re.IGNORECASE)
-_COMMA = re.compile(r",(?![^{}]*+(?:\{[^{}]*+\}[^{}]*+)*+\})")
+_COMMA = re.compile(r",(?![^{}]*+(?>\{[^{}]*+\}[^{}]*+)*+\})")
 _BRACES = re.compile(r"(?<!\\)\{([^{}]*,[^{}]*)\}")
 _GLOB_TOKEN = re.compile(r"\\(.)|\[([!^]?)((?:\\.|[^\]])+)\]|\{([^{}]*)\}|(.)", re.DOTALL)
 _MAX_ALTERNATIVES = 100_000

@@ -44,11 +44,11 @@ class Scan(NamedTuple):
 
     def batches(self, pieces: Iterable[Piece]) -> Iterator[pa.RecordBatch]:
         schema, names = to_arrow_schema(self.output), self.stored.names
-        pushed, needed = self.where.only(names), self.where.columns.union(schema.names)
+        pushed, needed = self.where.only(names), self.where.columns.union(schema.names) - set(names)
         for split, constants in pieces:
             for length, arrays in self.reader.read(split, self.stored, pushed):
                 columns = dict(zip(names, arrays))
-                for name in needed - set(columns) if constants else ():
+                for name in needed:
                     columns[name] = pa.repeat(constants[name][0], length)  # type: ignore[index]
                 if schema:
                     batch = pa.RecordBatch.from_arrays(
@@ -104,14 +104,13 @@ class Table:
         self, columns: Sequence[str] | None = None, where: Any = None
     ) -> tuple[Scan, list[list[Piece]]]:
         """How to read the rows that pass a filter, and the pieces of each partition."""
-        names = (
-            self.schema.names
-            if columns is None
-            else [columns]
-            if isinstance(columns, str)
-            else columns
-        )
-        output = StructType(self.schema[resolve_column(name, self.schema)] for name in names)
+        output = self.schema
+        if columns is not None:
+            fields = {each.name: each for each in self.schema}
+            names = [columns] if isinstance(columns, str) else columns
+            output = StructType(
+                fields.get(n) or fields[resolve_column(n, self.schema)] for n in names
+            )
         if not isinstance(where, Filter):
             where = Filter.parse(where, self.schema, TextParser(zone=self._zone))
         plan = self.plan(where)

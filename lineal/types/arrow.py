@@ -1,6 +1,6 @@
 """Spark's types as Arrow's, and the casts that bring a stored column to a wanted type."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 
 import pyarrow as pa
@@ -106,9 +106,8 @@ def rebuild(array: pa.Array, target: pa.DataType, leaf: Convert, always: bool = 
     if pa.types.is_dictionary(array.type):
         return inner(array.dictionary_decode(), target)
     if isinstance(array, pa.StructArray) and pa.types.is_struct(target):
-        names, missing = array.type.names, pa.nulls(len(array))
-        parts = dict(zip(names, array.flatten()))
-        children = [inner(parts.get(find_name(f.name, names), missing), f.type) for f in target]
+        parts, missing = dict(zip(array.type.names, array.flatten())), pa.nulls(len(array))
+        children = [inner(parts.get(find_name(f.name, parts), missing), f.type) for f in target]
         return pa.StructArray.from_arrays(children, fields=list(target), mask=array.is_null())
     if isinstance(array, pa.MapArray) and pa.types.is_map(target):
         offsets, entries = list_parts(array)
@@ -151,7 +150,7 @@ def list_parts(array: pa.Array) -> tuple[pa.Array, pa.Array]:
     return pc.subtract(offsets, first), array.values[first.as_py() : last.as_py()]
 
 
-def find_name(name: str, names: list[str]) -> str | None:
+def find_name(name: str, names: Collection[str]) -> str | None:
     """The name among `names` that means `name`: itself, or else the one in another letter case."""
     if name in names:
         return name

@@ -81,7 +81,7 @@ class Projection:
         self._types = [to_arrow(each.dataType) for each in wanted]
         present = set(stored)
         # The file's name for each wanted column, if it has that column.
-        self.sources = {n: n if n in present else find_name(n, stored) for n in wanted.names}
+        self.sources = {name: find_name(name, present) for name in wanted.names}
         self.names = [name for name in dict.fromkeys(self.sources.values()) if name is not None]
         if len(present) < len(stored) and any(stored.count(name) > 1 for name in self.names):
             raise MalformedInputError(f"{path} has two columns of one name: {stored}")

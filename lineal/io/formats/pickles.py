@@ -108,7 +108,8 @@ def _load(body: bytes) -> list[Any]:
     records: list[Any] = []
     for _ in range(count):
         (length,) = _INT.unpack_from(body, at)
-        records += _Unpickler(io.BytesIO(body[at + 4 : at + 4 + length])).load()
+        data = body[at + 4 : at + 4 + length]
+        records += _Unpickler(io.BytesIO(data)).load() if b"pyspark" in data else pickle.loads(data)
         at += 4 + length + len(_LATER)
     return records
 

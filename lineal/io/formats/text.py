@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from lineal.io.compression import Writable
-from lineal.io.lines import content, line_blocks
+from lineal.io.lines import BLOCK_BYTES, content, line_blocks
 from lineal.io.opening import open_split
 from lineal.io.planning import Split
 from lineal.io.stores import Stores
@@ -30,8 +30,11 @@ def read_lines(
 
 def read_whole(stores: Stores, split: Split, encoding: str) -> str:
     """All the text of a file, with its line ends and any byte-order mark as they are."""
+    step = max(split.end, BLOCK_BYTES)
     with open_split(stores, split) as stream:
-        data = b"".join(content(stream, split.file, 0, split.end, encoding)) if split.end else b""
+        data = b"".join(
+            content(stream, split.file, 0, split.end, encoding, step) if split.end else ()
+        )
     return _Decoder(split.file.path)(data)
 
 

@@ -37,6 +37,7 @@ class TextualReader(Reader):
         self.corrupt = (
             options.text("columnNameOfCorruptRecord", setting=setting) or "_corrupt_record"
         )
+        self._checked: StructType | None = None
         # Types are always inferred from all records, which can only improve on a sample.
         options.ignore("samplingRatio")
 
@@ -47,15 +48,19 @@ class TextualReader(Reader):
     def strict(self) -> bool:
         return self.mode in (None, "failfast")
 
-    def tolerate_if_asked(self, schema: StructType) -> None:
+    def keep_corrupt_records(self, schema: StructType) -> None:
         """A schema with the corrupt-record column asks for malformed records to be kept."""
-        if self.corrupt in schema.names:
+        if self.corrupt in schema.names and self.mode != "failfast":
             if schema[self.corrupt].dataType.simpleString() != "string":
                 raise ValueError(f"the column {self.corrupt} must be a string")
             self.mode = self.mode or "permissive"
+            self._checked = StructType(each for each in schema if each.name != self.corrupt)
 
-    def data_columns(self, schema: StructType) -> StructType:
-        return StructType(each for each in schema if each.name != self.corrupt or self.strict)
+    def data_columns(self, wanted: StructType) -> StructType:
+        """What to parse. Only all of a record tells whether it is corrupt."""
+        if self._checked is None or self.corrupt not in wanted.names:
+            return wanted
+        return self._checked
 
     def error(self, split: Split, offset: int, problem: str) -> MalformedInputError:
         line = line_number(self.stores, split, self.encoding, offset)
@@ -87,14 +92,14 @@ class TextualReader(Reader):
         malformed: Mapping[int, bytes],
     ) -> Columns:
         """Drop the malformed rows, or keep their text, as the mode says."""
-        columns = [arrays.get(name) for name in wanted.names]
-        if len(arrays) < len(wanted):
-            texts = [malformed.get(row) for row in range(length)] if malformed else [None] * length
-            columns[wanted.names.index(self.corrupt)] = pa.array(texts, pa.string())
+        if self.corrupt in wanted.names and self.corrupt not in arrays:
+            texts = pa.array(map(malformed.get, range(length)), pa.string())
+            arrays = {**arrays, self.corrupt: texts}
+        columns = [arrays[name] for name in wanted.names]
         if not malformed or self.mode != "dropmalformed":
             return Columns(length, columns)
         kept = pa.array([row for row in range(length) if row not in malformed], pa.int32())
-        return Columns(len(kept), [column.take(kept) for column in columns])  # type: ignore[union-attr]
+        return Columns(len(kept), [column.take(kept) for column in columns])
 
 
 def with_modes(problem: str) -> str:

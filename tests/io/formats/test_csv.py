@@ -127,6 +127,7 @@ def test_types_are_inferred_from_all_the_data(sc, put):
         ("id\tname\tx\n1\tZoë\t2.5\n2\ta b\t\n", {}),
         ("id|name|x\n1|Zoë|2.5\n2|a b|\n", {}),
         ("id;name;x\n1;Zoë;2,5\n2;a b;\n", {"decimalSeparator": ","}),
+        ("id\1name\1x\n1\1Zoë\x012.5\n2\1a b\1\n", {"sep": "\\u0001"}),
         ("sep=:\nid:name:x\n1:Zoë:2.5\n2:a b:\n", {}),
         ("id||name||x\n1||Zoë||2.5\n2||a b||NA\n", {"delimiter": "||", "nullValue": "NA"}),
         ("\n,,\nid,name,x\n\n1,Zoë,2.5\n  \n,,\n2,a b,\n\n", {"skipEmptyRows": True}),
@@ -211,6 +212,7 @@ def test_the_modes(parse):
     assert parse(text, schema, mode="PERMISSIVE") == [(1, 2), (None, 5), (3, None), (4, 5)]
     kept = parse(text, f"bad string, {schema}", columnNameOfCorruptRecord="bad")
     assert [row.bad for row in kept] == [None, "x,5", "3", "4,5,6"]
+    assert parse("1\nx", "a int, _corrupt_record string", ["_corrupt_record"]) == [(None,), ("x",)]
 
 
 def test_values_of_a_given_schema(parse):
@@ -237,6 +239,7 @@ def test_the_files_of_a_directory_are_matched_by_their_headers(put, read):
 
 def test_empty_and_repeated_names_are_made_distinct(parse):
     assert parse("a,A,,b\n1,2,3,4", header=True)[0].__fields__ == ["a0", "A1", "_c2", "b"]
+    assert parse("a,a,a0\n1,2,3", header=True)[0].asDict() == {"a0": "1", "a1": "2", "a0_": "3"}
 
 
 def test_an_unknown_option_is_refused(parse):

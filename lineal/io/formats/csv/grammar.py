@@ -2,6 +2,8 @@
 
 Arrow's parser is fast, but reads on through faults such as `"a"b`. So it only sees text that
 `is_plain` has vouched for, and the expressions here tokenize the rest.
+
+Each repeated group is atomic, `(?>...)*+`, because Python before 3.11.5 gets `(?:...)*+` wrong.
 """
 
 import re
@@ -63,37 +65,28 @@ class Grammar:
         self.blanks = b" \t".translate(None, dialect.sep)
         blanks = b"[%s]*+" % self.blanks if self.blanks else b""
         single = len(dialect.sep) == 1
-        bare = rb"[^%s\r\n]*+" % sep if single else rb"(?:(?!%s)[^\r\n])*+" % sep
+        bare = rb"[^%s\r\n]*+" % sep if single else rb"(?>(?!%s)[^\r\n])*+" % sep
         opening = (blanks if dialect.padded else b"") + quote if quote else b"(?!)"
         body = _body(dialect) if quote else b""
         field = b"(?:%s%s%s%s|(?!%s)%s)" % (opening, body, quote, blanks, opening, bare)
         comment = rb"%s[^\r\n]*+|" % re.escape(dialect.comment) if dialect.comment else b""
-        record = rb"(?>%s%s(?:%s%s)*+)" % (comment, field, sep, field)
+        record = rb"(?>%s%s(?>%s%s)*+)" % (comment, field, sep, field)
         self._record = re.compile(rb"(%s)(?:\r\n?|\n|\Z)" % record)
-        self._records = re.compile(rb"(?:%s(?:[\r\n]|\Z))*+" % record)
-        self._open = re.compile(rb"(?:%s%s)*+%s%s\Z" % (field, sep, opening, body))
+        self._records = re.compile(rb"(?>%s(?:[\r\n]|\Z))*+" % record)
+        self._open = re.compile(rb"(?>%s%s)*+%s%s\Z" % (field, sep, opening, body))
         self._field = re.compile(
             b"(?:%s(%s%s)%s|(%s))%s" % (opening, body, quote, blanks, bare, sep)
         )
-        # Leaps from quote to quote, which is faster than going from field to field.
-        edge = rb"[^%s\r\n]" % sep
-        quoted = b"(?<!%s)%s%s%s(?!%s)|(?<=%s)%s" % (edge, quote, body, quote, edge, edge, quote)
-        escapes = dialect.rule in (Rule.ESCAPED, Rule.LENIENT)
-        between = b"[^%s]*+" % re.escape(dialect.quote + dialect.escape * escapes or b"\n")
-        self._plain = re.compile(b"%s(?:(?:%s)%s)*+" % (between, quoted, between))
-        self._escaped = (
-            re.compile(b"%s([%s%s])" % (escape := re.escape(dialect.escape), quote, escape))
-            if escapes
-            else None
-        )
-        self._simple = single and dialect.sep.isascii()
+        self._plain = _plain_text(dialect) if quote and single else None
+        escape = re.escape(dialect.escape)
+        self._escaped = re.compile(b"%s([%s%s])" % (escape, quote, escape))
 
     def is_plain(self, data: bytes) -> bool:
         """Whether these are whole, well-formed records that Arrow reads as this grammar does."""
         dialect = self.dialect
-        if not self._simple or (dialect.comment and _starts_a_line(dialect.comment, data)):
+        if len(dialect.sep) > 1 or (dialect.comment and _starts_a_line(dialect.comment, data)):
             return False
-        if not dialect.quote or dialect.quote not in data:
+        if self._plain is None or dialect.quote not in data:
             return True
         if dialect.padded and any(bytes([blank]) + dialect.quote in data for blank in self.blanks):
             return False
@@ -136,7 +129,7 @@ class Grammar:
         ]
 
     def _unescape(self, body: bytes) -> bytes:
-        if self._escaped is None:
+        if self.dialect.rule is Rule.DOUBLED:
             return body.replace(self.dialect.quote * 2, self.dialect.quote)
         return self._escaped.sub(rb"\1", body) if self.dialect.escape in body else body
 
@@ -172,6 +165,17 @@ def chunks(
         pending, enough = [data[cut:]] if size else [], min(2 * size, MAX_RECORD_BYTES + 1)
 
 
+def _plain_text(dialect: Dialect) -> re.Pattern[bytes]:
+    """Leaps from quote to quote, which is twice as fast as going from field to field."""
+    quote, inside = re.escape(dialect.quote), rb"[^%s\r\n]" % re.escape(dialect.sep)
+    field = b"(?<!%s)%s%s%s(?!%s)" % (inside, quote, _body(dialect), quote, inside)
+    stray = b"(?<=%s)%s" % (inside, quote)
+    # Arrow would also act on an escape character outside of quotes.
+    escape = re.escape(dialect.escape) if dialect.rule is Rule.ESCAPED else b""
+    between = b"[^%s%s]*+" % (quote, escape)
+    return re.compile(b"%s(?>(?:%s|%s)%s)*+" % (between, field, stray, between))
+
+
 def _body(dialect: Dialect) -> bytes:
     quote, escape = re.escape(dialect.quote), re.escape(dialect.escape)
     ends = b"" if dialect.multi_line else rb"\r\n"
@@ -179,7 +183,7 @@ def _body(dialect: Dialect) -> bytes:
     if dialect.rule is Rule.NEITHER:
         return run
     special = quote * 2 if dialect.rule is Rule.DOUBLED else b"%s[%s%s]" % (escape, quote, escape)
-    return b"%s(?:%s%s%s)*+" % (run, special, b"?+" * (dialect.rule is Rule.LENIENT), run)
+    return b"%s(?>%s%s%s)*+" % (run, special, b"?+" * (dialect.rule is Rule.LENIENT), run)
 
 
 def _end(pattern: re.Pattern[bytes], data: bytes, at: int) -> int:

@@ -43,10 +43,13 @@ def column_names(cells: Sequence[bytes | None], trim: bool) -> list[str]:
     texts = [(cell or b"").decode(errors="replace") for cell in cells]
     texts = [text.strip() for text in texts] if trim else texts
     counts = Counter(text.lower() for text in texts)
-    return [
-        f"_c{n}" if not text else f"{text}{n}" if counts[text.lower()] > 1 else text
-        for n, text in enumerate(texts)
-    ]
+    names: dict[str, None] = {}
+    for n, text in enumerate(texts):
+        name = f"_c{n}" if not text else f"{text}{n}" if counts[text.lower()] > 1 else text
+        while name in names:
+            name += "_"
+        names[name] = None
+    return list(names)
 
 
 def find_separator(path: str, dialect: Dialect, head: bytes, at: int, width: int | None) -> bytes:

@@ -50,7 +50,7 @@ class CsvReader(TextualReader):
         return nulls_as_strings(schema)
 
     def adopt(self, schema: t.StructType, partitions: Sequence[Partition]) -> None:
-        self.tolerate_if_asked(schema)
+        self.keep_corrupt_records(schema)
         refuse_nested(schema)
         self._declared, self._names = True, self.data_columns(schema).names
         self._learn_layout(partitions, len(self._names))
@@ -69,7 +69,7 @@ class CsvReader(TextualReader):
         }
 
     def read(self, split: Split, wanted: t.StructType, where: Filter) -> Iterator[Columns]:
-        data = self.data_columns(wanted) if self._declared else wanted
+        data = self.data_columns(wanted)
         for source, fields in self._fields(split, data.names):
             arrays, faults = {}, fields.faults
             for each, texts in zip(data, fields.columns):

@@ -101,10 +101,14 @@ class JsonReader(TextualReader):
             schema = _merge(schema, found, partitions[0][0])
         tidied = values.tidy(schema)
         schema = tidied if isinstance(tidied, t.StructType) else t.StructType()
-        return map_struct_leaves(schema, lambda _: STRING) if self._as_strings else schema
+        if self._as_strings:
+            schema = map_struct_leaves(schema, lambda _: STRING)
+        if self.mode == "permissive":
+            self.keep_corrupt_records(schema)
+        return schema
 
     def adopt(self, schema: t.StructType, partitions: Sequence[Partition]) -> None:
-        self.tolerate_if_asked(schema)
+        self.keep_corrupt_records(schema)
 
     def read(self, split: Split, wanted: t.StructType, where: Filter) -> Iterator[Columns]:
         data = self.data_columns(wanted)
