@@ -88,7 +88,10 @@ def _to_batches(
 ) -> Iterator[pa.RecordBatch]:
     for chunk in chunks:
         if not _is_arrow(chunk[0]):
-            yield to_batch(chunk, schema, declared)
+            # A chunk that shares its objects is small to the engine, but not once it is converted.
+            step = max(1, 4 * _CELLS // len(schema))
+            for start in range(0, len(chunk), step):
+                yield to_batch(chunk[start : start + step], schema, declared)
             continue
         for each in chunk:
             for batch in each.to_batches() if isinstance(each, pa.Table) else [each]:

@@ -40,7 +40,7 @@ def read_whole(stores: Stores, split: Split, encoding: str) -> str:
 
 def write_lines(out: Writable, batches: Iterable[list[Any]]) -> None:
     """Write a line for each record: `bytes` as they are, and anything else as its `str`."""
-    for batch in batches:
+    for batch in (each[at : at + 4096] for each in batches for at in range(0, len(each), 4096)):
         try:
             data = "\n".join(batch).encode()
         except TypeError:
