@@ -7,6 +7,7 @@ import os
 import pickle
 import weakref
 from collections.abc import Callable
+from contextlib import suppress
 from typing import IO, Any, Generic, TypeVar
 
 from lineal.closures import freeze, keep_alive
@@ -34,6 +35,7 @@ class Broadcast(Generic[T]):
         self._release = release
         self._value: list[T] = []
         self._captured: tuple[object, ...] = ()
+        self._blocks: list[bytes] = []
         self._destroyed = False
 
     @classmethod
@@ -118,10 +120,10 @@ class Broadcast(Generic[T]):
 
     def _load(self) -> Any:
         try:
-            [data] = read_blocks(self._file, 0)
+            [data] = self._blocks or read_blocks(self._file, 0)
         except OSError as error:
             raise StorageError(
-                f"the broadcast was destroyed, or its context stopped, or its file is lost: {error}"
+                f"the broadcast was destroyed, or its file is lost: {error}"
             ) from None
         return pickle.loads(data)
 
@@ -133,6 +135,14 @@ class Broadcast(Generic[T]):
 
 def _restore(file: BlockFile) -> Broadcast[Any]:
     return _in_driver.get(file.path) or Broadcast(file)
+
+
+def keep_values_in_driver() -> None:
+    """The files are about to go, and the driver may still ask a broadcast for its value."""
+    for broadcast in list(_in_driver.values()):
+        if not (broadcast._value or broadcast._blocks):
+            with suppress(OSError):
+                broadcast._blocks = list(read_blocks(broadcast._file, 0))
 
 
 def unload(directories: list[str]) -> None:

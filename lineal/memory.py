@@ -12,6 +12,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, Protocol
 
 from lineal.resources import available_memory
@@ -69,9 +70,7 @@ class Gauge:
         return self._budget
 
     def start(self, on_tick: Callable[[], None]) -> None:
-        """Take over from Python's collector, and tick whenever `set_busy` says so."""
-        # Collecting by allocation count doubles the time of jobs that keep many objects.
-        gc.disable()
+        """Tick whenever `set_busy` says so."""
         sys.setswitchinterval(TICK_SECONDS)
         threading.Thread(target=self._run, args=(on_tick,), daemon=True).start()
 
@@ -85,7 +84,7 @@ class Gauge:
         """Resident bytes above an idle worker's, at most a tick old."""
         if self._measured_at is not self.tick:
             self._measure()
-            # Cycles are collected when memory has quadrupled, which keeps the cost linear.
+            # A few cycles can hold much memory. Collecting as it quadruples keeps the cost linear.
             if self.last_used > max(4 * self._survivors, _FIRST_COLLECTION) or (
                 self.last_used > max(self.budget, 1.25 * self._survivors, 8 << 20)
             ):
@@ -116,7 +115,8 @@ class Gauge:
             unwatched = 0 if self._measured_at is self.tick else unwatched + 1
             self.tick = object()
             if unwatched > _UNWATCHED_TICKS:
-                self.used()  # no loop of ours is looking, and the user's may be making cycles
+                with suppress(OSError):  # such as when the task has used up the descriptors
+                    self.used()  # no loop of ours is looking, and the user's may be making cycles
             on_tick()
 
 

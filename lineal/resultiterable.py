@@ -1,33 +1,39 @@
 """The values of one key, as `groupByKey` and `cogroup` return them."""
 
-from typing import Any, NoReturn, TypeVar
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
 
-class ResultIterable(tuple[T, ...]):
-    """A group: it has a `len` and can be iterated any number of times.
+class ResultIterable(Iterable[T]):
+    """A group: it has a `len`, and can be iterated any number of times.
 
-    It is a tuple inside, which is made without running Python code and is safe to cache.
+    `data` is a list, or a reader of the values if they were too many for memory.
 
     >>> group = sc.parallelize([("a", 1), ("a", 2)]).groupByKey().values().first()
     >>> len(group), list(group)
     (2, [1, 2])
     """
 
-    __slots__ = ()
+    __slots__ = ("data",)
 
-    @property
-    def data(self) -> list[T]:
-        return list(self)
+    def __init__(self, data: Any) -> None:
+        self.data = data
+
+    def __iter__(self) -> Iterator[T]:
+        values: Iterator[T] = iter(self.data)
+        return values
+
+    def __len__(self) -> int:
+        return len(self.data)
 
     @property
     def maxindex(self) -> int:
-        return len(self)
+        return len(self.data)
 
-    def __getitem__(self, index: Any) -> NoReturn:
-        # A group on disk cannot be indexed, and a program must not work only on small data.
-        raise TypeError("a group cannot be indexed; use list(group) first")
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ResultIterable, (self.data,)
 
     def __repr__(self) -> str:
-        return f"ResultIterable({list(self)!r})"
+        return f"ResultIterable({self.data!r})"

@@ -5,7 +5,7 @@ import functools
 import io
 import marshal
 import pickle
-import weakref
+import sys
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -23,8 +23,8 @@ _REDUCERS = {
     CodeType: lambda code: (marshal.loads, (marshal.dumps(code, 2),)),
 }
 
-# In a worker, the definitions that it has of each such class, the latest last.
-_definitions: weakref.WeakKeyDictionary[type, list[bytes]] = weakref.WeakKeyDictionary()
+# In a worker, the pickle that each such class is known to match just now.
+_definitions: dict[type, bytes] = {}
 
 
 class TooLargeError(Exception):
@@ -33,9 +33,19 @@ class TooLargeError(Exception):
 
 def dumps(value: Any, limit: int | None = None) -> bytes:
     """Pickle records for `pickle.loads`, giving up once the result passes `limit` bytes."""
-    buffer = io.BytesIO() if limit is None else _LimitedBuffer(limit)
+    return dumps_measured(value, limit)[0]
+
+
+def dumps_measured(value: Any, limit: int | None) -> tuple[bytes, int]:
+    """The pickle, and how much of it is class definitions, which no limit applies to."""
+    buffer = _LimitedBuffer(sys.maxsize if limit is None else limit)
     _RecordPickler(buffer).dump(value)
-    return buffer.getvalue()
+    return buffer.getvalue(), buffer.definitions
+
+
+def loads_code(data: bytes) -> Any:
+    _definitions.clear()  # it redefines the classes that it holds
+    return pickle.loads(data)
 
 
 def dumps_code(value: Any) -> bytes:
@@ -48,10 +58,11 @@ def dumps_code(value: Any) -> bytes:
 class _LimitedBuffer(io.BytesIO):
     def __init__(self, limit: int) -> None:
         self._room = limit
+        self.definitions = 0
 
     def write(self, data: Any) -> int:
         self._room -= memoryview(data).nbytes
-        if self._room < 0:
+        if self._room + self.definitions < 0:
             raise TooLargeError
         return super().write(data)
 
@@ -65,7 +76,8 @@ class _CodePickler(cloudpickle.Pickler):  # type: ignore[misc]
 class _RecordPickler(pickle.Pickler):
     """cloudpickle's own hooks cost a microsecond an object, and only code needs them."""
 
-    def __init__(self, file: io.BytesIO) -> None:
+    def __init__(self, file: _LimitedBuffer) -> None:
+        self._file = file
         self.dispatch_table = copyreg.dispatch_table | _REDUCERS
         super().__init__(file, pickle.HIGHEST_PROTOCOL)
 
@@ -79,16 +91,18 @@ class _RecordPickler(pickle.Pickler):
         reduced = self._code_pickler.reducer_override(value)
         if not isinstance(value, type) or value not in _CLASS_IDS:
             return reduced
-        known = _definitions.get(value) or [dumps_code(value)]
+        definition = _definitions.get(value) or dumps_code(value)
         if TaskContext._current:
-            _definitions[value] = known
-        return _known_class, (_CLASS_IDS[value], known[-1])
+            _definitions[value] = definition
+        self._file.definitions += len(definition)
+        return _known_class, (_CLASS_IDS[value], definition)
 
 
 def _known_class(class_id: str, definition: bytes) -> Any:
     # Loading a definition takes time, and would overwrite the methods of the driver's own class.
     known = _CLASSES.get(class_id)
-    if known is None or (TaskContext._current and definition not in _definitions.get(known, ())):
+    if known is None or (TaskContext._current and _definitions.get(known) != definition):
         known = pickle.loads(definition)
-        _definitions[known] = [*_definitions.get(known, [])[-15:], definition]
+        if TaskContext._current:
+            _definitions[known] = definition
     return known

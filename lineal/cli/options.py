@@ -38,6 +38,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def apply(arguments: argparse.Namespace, name: str, directory: str) -> None:
     """Make these the defaults of any context, and have `import pyspark` give lineal."""
+    # As under spark-submit, `hash` then gives the same in the driver as in a task.
+    if os.environ.get("PYTHONHASHSEED") != "0":
+        command = [sys.executable, *sys.orig_argv[1:]]
+        os.execve(sys.executable, command, os.environ | {"PYTHONHASHSEED": "0"})
     flags = [(key, value) for key, _ in _SETTINGS.values() if (value := vars(arguments)[key])]
     system_properties.update(
         [("spark.app.name", name), *arguments.properties_file, *arguments.conf, *flags]

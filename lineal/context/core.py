@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, ClassVar, NoReturn
 
 from lineal import threads
+from lineal.broadcast import keep_values_in_driver
 from lineal.callsite import call_site
 from lineal.conf import SparkConf, system_properties
 from lineal.context import control, creating, reading, sharing
@@ -109,8 +110,13 @@ class SparkContext:
         ...     other.range(3).collect()
         [0, 1, 2]
         """
+        self._stop(exiting=False)
+
+    def _stop(self, exiting: bool) -> None:
         with self._lock:
             if SparkContext._active_spark_context is self:
+                if not exiting:
+                    keep_values_in_driver()
                 root = SparkFiles.getRootDirectory()
                 sys.path[:] = [entry for entry in sys.path if not str(entry).startswith(root)]
                 SparkFiles._use(None)
@@ -126,6 +132,12 @@ class SparkContext:
 
     def __repr__(self) -> str:
         return f"<SparkContext master={self.master} appName={self.appName}>"
+
+    @property
+    def _jvm(self) -> NoReturn:
+        raise AttributeError("lineal has no JVM. Give Hadoop's settings as spark.hadoop.NAME")
+
+    _jsc = _gateway = _jvm
 
     def __reduce__(self) -> NoReturn:
         raise UsageError("a SparkContext exists only in the driver, and no task can use it")
@@ -290,7 +302,7 @@ class SparkContext:
 @atexit.register
 def _stop_active() -> None:
     if context := SparkContext._active_spark_context:
-        context.stop()
+        context._stop(exiting=True)
 
 
 def _disown_active() -> None:

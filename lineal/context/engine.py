@@ -44,14 +44,20 @@ class Engine:
         self._environment = Frozen.of(b"")
 
     def submit(
-        self, rdd: BaseRDD, partitions: Sequence[int] | None = None, since: int | None = None
+        self,
+        rdd: BaseRDD,
+        partitions: Sequence[int] | None = None,
+        since: int | None = None,
+        site: str = "",
     ) -> Job:
         """Start computing partitions of an RDD. `since` is the `epoch` of a job they must fit."""
         self.checkpoints.write_those_of(rdd.frozen())
         partitions = range(len(rdd.partitions)) if partitions is None else partitions
         properties = dict(local.properties)
         environment = self._frozen_environment(properties)
-        request = JobSubmitted(-1, rdd, partitions, call_site(), environment, properties, since)
+        request = JobSubmitted(
+            -1, rdd, partitions, site or call_site(), environment, properties, since
+        )
         return Job(self.loop, self.loop.submit(request), partitions, self._apply_updates)
 
     def cached_sizes(self, rdd: BaseRDD) -> list[int]:

@@ -54,8 +54,8 @@ class Job:
         if ended.failure:
             raise _error(ended.failure)
         # None of these objects is garbage, and looking for some would double the time.
-        collecting = gc.isenabled()
-        gc.disable()
+        if collecting := gc.isenabled():
+            gc.disable()
         try:
             for partition in self._partitions:
                 for block in ended.results.get(partition, ()):

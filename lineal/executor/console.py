@@ -1,6 +1,7 @@
 """A task's `print`, sent to the driver so that it shows wherever the driver's own does."""
 
 import io
+import os
 import sys
 import threading
 import warnings
@@ -19,6 +20,7 @@ class _Lines(io.BufferedIOBase):
     def __init__(self, stream: str, descriptor: int, send: Callable[[Wrote], None]) -> None:
         self.name = f"<{stream}>"
         self._stream, self._descriptor, self._send = stream, descriptor, send
+        self.forked = False
         self._waiting = bytearray()
         self._lock = threading.RLock()
 
@@ -32,13 +34,15 @@ class _Lines(io.BufferedIOBase):
         """It outlives any wrapper that a task puts around it."""
 
     def write(self, data: Any) -> int:
+        if self.forked:
+            return os.write(self._descriptor, data)
         self._waiting += data
         if len(self._waiting) > _MOST_WAITING and b"\n" in data:
             self.flush()
         return len(data)
 
     def flush(self, partial_line: bool = False) -> None:
-        if not self._waiting:
+        if self.forked or not self._waiting:
             return
         with self._lock:
             end = len(self._waiting) if partial_line else self._waiting.rfind(b"\n") + 1
@@ -62,6 +66,9 @@ class Console:
         warnings.showwarning = self._show_warning
 
     def uninstall(self) -> None:
+        """For a process that a task has forked, which has no pipe to the driver."""
+        for buffer in self._buffers:  # a log handler may hold on to one
+            buffer.forked = True
         sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
         warnings.showwarning = _SHOW_WARNING
 

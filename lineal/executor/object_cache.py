@@ -5,18 +5,18 @@ next. The partition's file remains the real copy, so any of this can be dropped 
 """
 
 import os
+import pickle
 from collections import OrderedDict
 from itertools import chain, compress
 from typing import Any
 
 from lineal.memory import gauge
 from lineal.pipeline.pairs import Batch, Pairs
-from lineal.resultiterable import ResultIterable
 from lineal.shuffle.packing import SCALARS
 
 _SHARE = 0.3
 _OBJECT_BYTES = 48
-_CONTAINERS = frozenset({tuple, frozenset, ResultIterable})
+_CONTAINERS = frozenset({tuple, frozenset})
 
 
 class Candidate:
@@ -26,15 +26,18 @@ class Candidate:
         self.batches: list[Batch] | None = []
         self.size = 0
 
-    def add(self, batch: Batch, pickled_size: int) -> None:
+    def add(self, batch: Batch, block: bytes) -> None:
         if self.batches is None:
             return
         columns = [batch.keys, batch.values] if isinstance(batch, Pairs) else [batch]
         counts = [_immutable_objects(column) for column in columns]
-        self.size += pickled_size + _OBJECT_BYTES * sum(counts)
-        self.batches.append(batch)
+        self.size += len(block) + _OBJECT_BYTES * sum(counts)
         if not all(counts) or (self.size > 1 << 16 and self.size > _SHARE * gauge.budget):
             self.batches = None
+        else:
+            # As the file gives them, shared objects and all, or what is made from them would
+            # have another fingerprint when it is made again from the file.
+            self.batches.append(pickle.loads(block))
 
 
 class ObjectCache:

@@ -2,8 +2,8 @@
 
 import importlib
 import os
-import pickle
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
@@ -20,6 +20,7 @@ from lineal.pipeline.records import Records
 from lineal.rdd.base import Compute
 from lineal.scheduler import tasks
 from lineal.scheduler.events import ResultBlock, TaskEnded
+from lineal.serialization import loads_code
 from lineal.shuffle import reader
 from lineal.shuffle.blocks import BlockFile, creating, read_blocks
 from lineal.shuffle.encoding import encode
@@ -93,6 +94,10 @@ class _Attempt:
         self.fetch_errors: list[reader.FetchError] = []
         self._read = partial(reader.read, runner.fetch, self.fetch_errors)
         self._used: set[int] = set()
+        self._outputs: dict[int, list[reader.Location]] = {}
+        steps = task.instructions
+        readings = Counter(i for s in steps if isinstance(s, tasks.Compute) for i in s.inputs)
+        self._rereads = any(n > 1 and type(steps[i]) is tasks.Compute for i, n in readings.items())
 
     def run(self) -> tasks.Succeeded:
         task, header = self._task, self.header
@@ -118,7 +123,7 @@ class _Attempt:
 
     def _load(self, key: int) -> Any:
         # Afresh each time, so that no partition sees what another did to its closure.
-        return pickle.loads(self._runner.frozen[key])
+        return loads_code(self._runner.frozen[key])
 
     def _compute(
         self, function: int, partition: int, description: Any, *inputs: Records
@@ -136,16 +141,17 @@ class _Attempt:
             case tasks.Compute(function, partition, description, inputs):
                 sources = [values[position] for position in inputs]
                 call = partial(self._compute, function, partition, description)
-                if function not in self._used:
+                if function not in self._used and not self._rereads:
                     self._used.add(function)
                     return shallow(call(*sources))
-                # Each of many coalesced partitions has its own closure, loaded only when read.
+                # Each reading of a partition has a closure of its own, loaded only then.
                 return shallow(Records(lambda *parts: call(*parts).chunks(), *sources))
             case tasks.ReadShuffle(outputs, partition, reducers):
-                locations, witnesses = self._load(outputs)
-                for witness in witnesses:
-                    check_witness(witness)
-                return reader.ShuffleInput(self._read, locations, partition, reducers)
+                if outputs not in self._outputs:
+                    self._outputs[outputs], witnesses = self._load(outputs)
+                    for witness in witnesses:
+                        check_witness(witness)
+                return reader.ShuffleInput(self._read, self._outputs[outputs], partition, reducers)
             case tasks.ReadCache(location):
                 return self._cached(location)
             case tasks.WriteCache():
@@ -161,10 +167,10 @@ class _Attempt:
         # These updates belong to the partition, which later tasks will read and not compute.
         outer, context._updates = context._updates, {}
         with creating(path, 1) as writer:
-            for _, batch, data in encode(records.batches()):
+            for _, batch, data, _ in encode(records.batches()):
                 writer.write(0, data, len(batch))
                 if target.in_memory:
-                    candidate.add(batch, len(data))
+                    candidate.add(batch, data)
             if self.fetch_errors:
                 raise self.fetch_errors[0]
             location = reader.Location(target.dataset, target.partition, HOST, writer.finish(path))

@@ -12,6 +12,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from types import FrameType
 
+from lineal.executor import collector
 from lineal.executor.console import Console
 from lineal.executor.messages import Forget, Hello, Run, WorkerSettings
 from lineal.executor.runner import TaskKilled, TaskRunner
@@ -78,6 +79,7 @@ def serve(pipe: Connection, orphaned: Callable[[], bool]) -> None:
     gauge.configure(settings.memory, settings.workers, settings.spill_after)
     gauge.spill_directory = settings.scratch
     gauge.start(on_tick)
+    collector.install()
     runner = TaskRunner(settings.scratch, link.send)
     link.send(Hello(os.getpid()))
 
@@ -99,6 +101,7 @@ def serve(pipe: Connection, orphaned: Callable[[], bool]) -> None:
         console.finish()
         link.send(ended)
         del message, ended
+        collector.after_task()
 
 
 def detach_stdin() -> int:

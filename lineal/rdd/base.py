@@ -81,6 +81,10 @@ class BaseRDD:
         _ = self.compute
         return self
 
+    def snapshot(self) -> BaseRDD:
+        """The same records, frozen for a shuffle. A subclass may leave itself unfrozen."""
+        return self.frozen()
+
     def truncate(self, checkpoint: BaseRDD) -> None:
         """Forget the lineage, and read the same partitions from `checkpoint` from now on."""
         self.declared = self.dependencies = [OneToOneDependency(checkpoint)]

@@ -45,10 +45,11 @@ class ShuffleDependency(Dependency):
     """Each partition reads a part of every partition of the parent, from files."""
 
     def __init__(self, rdd: BaseRDD, writer: ShuffleWriter) -> None:
-        super().__init__(rdd.frozen())
+        super().__init__(rdd.snapshot())
         self.site = call_site()
         self.reducers = writer.partitioning.numPartitions
-        if self.reducers < 0 or (self.reducers == 0 and rdd.partitions):
+        # Counting lists any files, which must happen here and not on the scheduler's thread.
+        if self.reducers < min(len(rdd.partitions), 1):
             raise ValueError(f"the number of partitions must be positive, not {self.reducers}")
         self.dataset = f"shuffle-{next(_shuffle_ids)}"
         self.writer = freeze(writer, f"The function of {self.site}")

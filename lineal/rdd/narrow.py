@@ -1,5 +1,6 @@
 """RDDs whose partitions are computed in the same task as their parents'."""
 
+import copy
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
@@ -39,12 +40,23 @@ class MapPartitionsRDD(BaseRDD):
             parent.partitioner if preserves_partitioning else None,
         )
         self._step = step
+        self._may_fuse = not parent.is_stored  # one that was has been frozen, and stays so
+
+    def snapshot(self) -> BaseRDD:
+        if self.is_stored:
+            return self.frozen()
+        twin = copy.copy(self)
+        vars(twin).pop("compute", None)
+        return twin.frozen()
 
     def _compute(self) -> Compute:
-        steps, parent = [self._step], self.declared[0].rdd
-        while isinstance(parent, MapPartitionsRDD) and not parent.is_stored:
-            steps.append(parent._step)
-            parent = parent.declared[0].rdd
+        steps, last = [], self
+        while True:
+            steps.append(last._step)
+            parent = last.declared[0].rdd
+            if not (last._may_fuse and isinstance(parent, MapPartitionsRDD)) or parent.is_stored:
+                break
+            last = parent
         self.dependencies = [OneToOneDependency(parent.frozen())]
         return partial(_piped, steps[::-1])
 
@@ -60,7 +72,7 @@ class StoredRDD(BaseRDD):
     """The parent's pairs kept on disk, for an operator that reads its input twice."""
 
     def __init__(self, parent: BaseRDD) -> None:
-        super().__init__(range(len(parent.partitions)), [OneToOneDependency(parent.frozen())])
+        super().__init__(range(len(parent.partitions)), [OneToOneDependency(parent.snapshot())])
         self.storage_level = StorageLevel.DISK_ONLY
 
     def _compute(self) -> Compute:

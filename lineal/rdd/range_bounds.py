@@ -19,6 +19,7 @@ _SEED = 1
 # Past this many candidates in all, each input keeps only its part, and bounds are not Spark's.
 _MOST_CANDIDATES = 400_000
 _SLICE_SAMPLES = 4096
+_SLICE_FRACTION = 0.002
 _SLICE_RECORDS = 20_000
 _MOST_SLICES = 256  # of all partitions together
 
@@ -29,16 +30,15 @@ Candidates = tuple[int, float, list[tuple[float, Any]]]
 def candidates(partitions: int, inputs: int, index: int, records: Records) -> Chunks:
     wanted = partitions * _SAMPLES_A_PARTITION
     room = min(wanted, max(_MOST_CANDIDATES, 3 * wanted) // inputs + 1)
-    room = max(room, _SLICE_SAMPLES // inputs)
     draws, seen, cut = uniforms(_SEED, index), 0, 1.0
     kept: list[tuple[float, Any]] = []
     for batch in records.pairs():
         seen += len(batch)
-        cut = min(1.0, room / seen)
+        cut = min(1.0, max(room / seen, min(_SLICE_FRACTION, _SLICE_SAMPLES / inputs / seen)))
         numbers = list(islice(draws, len(batch)))
         for position in compress(range(len(batch)), map(cut.__gt__, numbers)):
             kept.append((numbers[position], batch.keys[position]))
-        if len(kept) > 2 * room:
+        if len(kept) > 2 * cut * seen:
             kept = [each for each in kept if each[0] < cut]
     return [[(seen, cut, [each for each in kept if each[0] < cut])]]
 

@@ -15,7 +15,7 @@ from lineal.shuffle.writer import ShuffleWriter
 
 def _dependency(parent: BaseRDD, writer: ShuffleWriter) -> Dependency:
     if parent.partitioner and parent.partitioner == writer.partitioning:
-        return OneToOneDependency(parent.frozen())
+        return OneToOneDependency(parent.snapshot())
     return ShuffleDependency(parent, writer)
 
 

@@ -294,5 +294,5 @@ def _recomputed(stage: Stage) -> Failure:
         RecomputedError,
         f"{stage.site} has already returned some records, and lost data has since been computed "
         "again with a different result, so the rest would not fit them. A function in the lineage "
-        "is random or depends on order. Make it repeatable, or checkpoint the RDD first",
+        "is random, or its data spilled in another order. Checkpoint the RDD first",
     )

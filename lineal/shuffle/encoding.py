@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from lineal.memory import Allowance, gauge
 from lineal.pipeline.pairs import Batch
-from lineal.serialization import TooLargeError, dumps
+from lineal.serialization import TooLargeError, dumps_measured
 from lineal.shuffle.packing import packed
 
 BLOCK_BYTES = 128 << 10
@@ -25,6 +25,7 @@ class Block(NamedTuple):
     partition: int
     batch: Batch
     data: bytes
+    definitions: int  # how many of the bytes are classes, and not records
 
 
 def encode(
@@ -39,14 +40,15 @@ def encode(
 
     def blocks(batch: B) -> Iterator[Block]:
         nonlocal wanted, target
-        size = 0
+        size = definitions = 0
         for partition, part in route(batch) if route else [(0, batch)]:
             for block in _bounded(partition, part):
-                size += len(block.data)
+                size += len(block.data) - block.definitions
+                definitions += block.definitions
                 yield block
         if size > 8 * BLOCK_BYTES:
             target = min(target, max(BLOCK_BYTES, gauge.budget // 64))
-        wanted = max(1, min(4 * wanted, len(batch) * target // size, most))
+        wanted = max(1, min(4 * wanted, len(batch) * max(target, definitions) // size, most))
 
     for batch in steady(batches, lambda: wanted):
         yield from blocks(batch)
@@ -78,10 +80,10 @@ def steady(batches: Iterable[B], wanted: Callable[[], int]) -> Iterator[B]:
 def _bounded(partition: int, batch: Batch) -> Iterator[Block]:
     """Usually one block; several where the records have suddenly become larger."""
     try:
-        data = dumps(packed(batch), limit=8 * BLOCK_BYTES if len(batch) > 1 else None)
+        pickled = dumps_measured(packed(batch), 8 * BLOCK_BYTES if len(batch) > 1 else None)
     except TooLargeError:
         step = max(1, len(batch) // 8)
         for start in range(0, len(batch), step):
             yield from _bounded(partition, batch[start : start + step])
     else:
-        yield Block(partition, batch, data)
+        yield Block(partition, batch, *pickled)

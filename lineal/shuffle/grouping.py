@@ -18,7 +18,7 @@ _MOST_HEAVY_KEYS = 16
 
 
 class SpilledGroup:
-    """A `ResultIterable` whose values are read from disk each time."""
+    """The values of one key, read from disk each time."""
 
     def __init__(self, spill: Spill, run: int) -> None:
         self._spill, self._run = spill, run
@@ -30,15 +30,7 @@ class SpilledGroup:
         return chain.from_iterable(pairs.values for pairs in self._spill.read(self._run))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return ResultIterable, (tuple(self),)
-
-    @property
-    def data(self) -> list[Any]:
-        return list(self)
-
-    @property
-    def maxindex(self) -> int:
-        return len(self)
+        return list, (list(self),)
 
 
 class Side:
@@ -73,11 +65,11 @@ class Side:
 
     def groups(self, keys: Iterable[Any]) -> Iterator[Any]:
         """The group of each of these keys, which is empty for a key that it lacks."""
-        if self.single:
-            single = self.single
-            return map(ResultIterable, ((single[k],) if k in single else () for k in keys))
-        found = self.lists.values() if keys is self.lists else map(self.lists.get, keys, repeat(()))
-        return iter(found) if self.on_disk else map(ResultIterable, found)
+        single, lists = self.single, self.lists
+        if single:
+            return map(ResultIterable, ([single[key]] if key in single else [] for key in keys))
+        found = lists.values() if keys is lists else (lists.get(key) or [] for key in keys)
+        return map(ResultIterable, found)
 
     def pairs(self) -> Iterator[Pairs]:
         """Every record, those of one key together."""

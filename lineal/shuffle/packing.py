@@ -50,7 +50,9 @@ def _column(items: list[Any], depth: int = _DEEPEST) -> Any:
     if kind is tuple:
         if len(set(map(len, items))) == 1:
             return _Call(_zipped, *(_column(list(each), depth - 1) for each in zip(*items)))
-    elif kind is ResultIterable or _is_named_tuple(kind):
+    elif kind is ResultIterable:
+        return _Call(_groups, [group.data for group in items])
+    elif _is_named_tuple(kind):
         return _Call(_typed, kind, list(map(tuple, items)))
     elif "numpy" in sys.modules and kind is sys.modules["numpy"].ndarray:
         return _stacked(items)
@@ -70,6 +72,10 @@ def _is_slow(item: Any, depth: int) -> bool:
 
 def _zipped(*columns: list[Any]) -> list[Any]:
     return list(zip(*columns))
+
+
+def _groups(lists: list[Any]) -> list[Any]:
+    return list(map(ResultIterable, lists))
 
 
 def _is_named_tuple(kind: type) -> bool:

@@ -42,7 +42,7 @@ class Spill:
     def extend(
         self, first: int, batches: Iterable[B], route: Router[B] | None = None, runs: int = 1
     ) -> None:
-        for run, batch, data in encode(batches, route, runs):
+        for run, batch, data, _ in encode(batches, route, runs):
             self._writer.write(first + run, data, len(batch))
             gauge.spilled_bytes += len(data)
 

@@ -50,7 +50,7 @@ class ShuffleWriter(NamedTuple):
         )
         keys.opaque_keys.clear()
         with creating(path, count) as writer:
-            for partition, batch, data in encode(batches, route, count):
+            for partition, batch, data, _ in encode(batches, route, count):
                 writer.write(partition, data, len(batch))
             samples = list(keys.opaque_keys.values())
             witness = dumps(list(_hashed(samples))) if samples else b""

@@ -24,6 +24,7 @@ def test_a_script_gets_its_options_arguments_and_status(run_script, tmp_path):
         sc = SparkContext(conf=SparkConf())
         print(sc.master, sc.appName, sc.getConf().get("spark.a"), sc.getConf().get("spark.b"))
         print(sys.argv[1:], __name__, sc.range(1).map(helper.read).collect())
+        assert sc.parallelize(["a"]).map(hash).first() == hash("a")
         sys.exit(7)
         """
     done = run_script(source, "in", "--name", "-h", via=RUN + flags.split(), check=False)

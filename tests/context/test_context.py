@@ -105,6 +105,12 @@ def test_a_broadcast_is_loaded_once_a_worker_until_it_is_unpersisted(make_contex
         uses.collect()
 
 
+def test_the_driver_can_read_a_broadcast_after_stopping(make_context):
+    with make_context() as sc:
+        shared = sc.broadcast([1])
+    assert shared.value == [1]
+
+
 def test_a_task_cannot_read_an_accumulator(sc):
     total = sc.accumulator(0)
     with pytest.raises(JobFailedError, match="only the driver"):

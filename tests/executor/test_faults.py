@@ -205,6 +205,16 @@ def test_an_iterator_fails_rather_than_mix_two_runs(make_context):
         list(iterators[1])
 
 
+def test_output_made_from_cached_objects_is_the_same_when_made_from_their_file(make_context):
+    sc = make_context()
+    colours = sc.range(60_000).map(lambda n: (n % 4, "red" if n % 3 else "blue")).cache()
+    records = colours.filter(lambda pair: pair[1] == "red").partitionBy(4).toLocalIterator()
+    next(records)
+    kill_workers(sc)
+    stored(sc, "shuffle")[0][0].unlink()
+    assert sum(1 for _ in records) == 39_999
+
+
 def test_cancelling_one_of_two_jobs_that_share_a_stage(sc, tmp_path):
     gate = tmp_path / "open"
     shared = sc.range(8).map(lambda n: eventually(gate.exists) or n).distinct()

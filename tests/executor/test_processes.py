@@ -280,12 +280,25 @@ def test_a_fork_of_the_driver_leaves_its_workers_alone(run_script):
 
 def test_a_task_can_use_multiprocessing(sc):
     def in_pool(numbers):
+        import logging
         import multiprocessing
 
+        logging.getLogger("in a task").addHandler(logging.StreamHandler())
         with multiprocessing.get_context("fork").Pool(2) as pool:
+            pool.map_async(logging.getLogger("in a task").warning, ["forked"]).get(20)
             return pool.map(abs, numbers)
 
     assert sc.range(-3, 0).mapPartitions(in_pool).collect() == [3, 2, 1]
+
+
+def test_files_held_by_cycles_are_closed(sc):
+    def leak(_):
+        cycle = [open(os.devnull)]  # noqa: SIM115
+        cycle.append(cycle)
+        return psutil.Process().num_fds()
+
+    assert sc.range(5000, numSlices=1).map(leak).max() < 500
+    assert sc.range(200, numSlices=200).map(leak).max() < 20
 
 
 TASKS = {

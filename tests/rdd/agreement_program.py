@@ -3,8 +3,6 @@
 import random
 from operator import add
 
-from pyspark import SparkContext
-
 from tests.rdd.pipelines import OPERATORS
 
 # These place tuples or deal records differently on purpose, so only their contents must agree.
@@ -69,6 +67,8 @@ def details(sc):
 
 
 def main():
+    from pyspark import SparkContext
+
     with SparkContext("local[2]", "agreement") as sc:
         for result in [*pipelines(sc), *details(sc)]:
             print(result)

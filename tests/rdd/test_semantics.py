@@ -46,6 +46,65 @@ def test_coalesced_partitions_do_not_share_a_closure(sc):
     assert sizes.coalesce(1).collect() == [1, 1, 1, 1]
 
 
+def test_each_reading_of_a_partition_has_its_own_closure(sc):
+    rng = random.Random(1)
+    draws = sc.range(5).map(lambda _: rng.random()).coalesce(1)
+    assert all(left == right for left, right in draws.zip(draws).collect())
+
+
+@pytest.mark.parametrize("operation", ["distinct", "groupByKey", "sortByKey", "repartition"])
+def test_a_shuffle_leaves_its_parent_unfrozen(sc, operation):
+    key = 0
+    pairs = sc.range(1).map(lambda n: (key, n))
+    for key in (1, 2):
+        arguments = [2] * (operation == "repartition")
+        assert getattr(pairs, operation)(*arguments).keys().collect() == [key]
+
+
+def test_unpersisting_does_not_thaw_a_step(sc):
+    rdd = sc.parallelize([0], 1)
+    for step in (1, 10, 100):
+        following = rdd.map(lambda n: n + step)  # noqa: B023
+        rdd.unpersist()
+        (rdd := following.cache()).count()
+    assert rdd.collect() == [111]
+
+
+def test_records_carry_the_class_of_their_own_job(sc):
+    class Item:
+        def score(self):
+            return weight
+
+    for weight in (1, 10, 1, 100):
+        items = sc.range(8, numSlices=1).map(lambda n: (n, Item())).partitionBy(8).values()
+        assert items.map(lambda item: time.sleep(0.01) or item.score()).collect() == [weight] * 8
+
+
+def test_a_large_class_is_not_sent_with_each_record(make_context):
+    table = dict.fromkeys(range(400_000))
+
+    class Item:
+        def known(self):
+            return len(table)
+
+    sc = make_context(conf={"spark.driver.maxResultSize": "20m"})
+    assert len(sc.range(5000).map(lambda _: Item()).collect()) == 5000
+    long_keys = sc.range(4000).map(lambda n: str(n).ljust(10_000))
+    assert long_keys.sortBy(str).count() == 4000
+
+
+def test_a_group_is_no_tuple_and_its_data_is_its_own(sc):
+    group = sc.parallelize([(1, 2), (1, 3)]).groupByKey().values().first()
+    group.data.reverse()
+    assert (isinstance(group, tuple | list), list(group)) == (False, [3, 2])
+
+
+def test_a_missing_input_fails_only_its_own_job(sc):
+    with pytest.raises(FileNotFoundError):
+        sc.textFile("no such file").keyBy(len).partitionBy(2).collect()
+    assert sc.range(3).count() == 3
+
+
 STOPPING = {
     "map": lambda r, f: r.map(f).collect(),
     "filter": lambda r, f: r.filter(f).count(),
@@ -187,6 +246,8 @@ def test_a_sort_runs_the_users_functions_once(sc):
     calls = sc.accumulator(0)
     assert sc.range(100).sortBy(lambda n: calls.add(1) or -n).collect() == list(range(99, -1, -1))
     assert calls.value == 100
+    sc.range(10).keyBy(lambda n: calls.add(1) or n).union(sc.emptyRDD()).sortByKey().count()
+    assert calls.value == 110
 
 
 @pytest.mark.parametrize(("records", "before", "after"), [(10, 1, 4), (12, 12, 4), (1000, 7, 9)])

@@ -73,6 +73,10 @@ CASES = {
     "distinct": (lambda sc: pairs(sc).values().distinct(1).count(), RECORDS),
     "cartesian": (lambda sc: sc.range(2, numSlices=1).cartesian(pairs(sc)).count(), 2 * RECORDS),
     "cache": (lambda sc: (c := pairs(sc).coalesce(1).cache()).count() + c.count(), 2 * RECORDS),
+    "coalesced reducers": (
+        lambda sc: sc.range(500, numSlices=500).distinct().coalesce(1).count(),
+        500,
+    ),
     "uneven groups": (lambda sc: uneven(sc).groupByKey(1, own).count(), 400_000),
     "uneven sort": (lambda sc: uneven(sc).sortByKey(False).count(), 400_000),
     "uneven distinct": (lambda sc: uneven(sc).values().distinct().count(), 400_000),

@@ -52,7 +52,7 @@ MAKERS = [
     lambda n: Plain([n]),
     Slotted,
     Custom,
-    lambda n: ResultIterable(range(n)),
+    lambda n: ResultIterable([n] * n),
     lambda n: np.array([n, 1]),
     lambda n: np.array([n, 1], ["f4", ">i2"][n % 2]),
     lambda n: np.array([n, 1], ">i2"),

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from lineal.callsite import call_site
 from lineal.errors import RecomputedError
 from lineal.pipeline.pairs import Batch
 
@@ -94,18 +95,24 @@ def toLocalIterator(self: RDD[T], prefetchPartitions: bool = False) -> Iterator[
     5
     """
     self._node.frozen()
-    return chain.from_iterable(_streamed(self, self.getNumPartitions(), prefetchPartitions))
+    return chain.from_iterable(
+        _streamed(self, self.getNumPartitions(), prefetchPartitions, call_site())
+    )
 
 
-def _streamed(rdd: RDD[Any], partitions: int, prefetch: bool) -> Iterator[Batch]:
+def _streamed(rdd: RDD[Any], partitions: int, prefetch: bool, site: str) -> Iterator[Iterable[Any]]:
     job, epoch = None, None
     try:
         for index in range(partitions):
-            job = job or rdd._submit([index], epoch)
+            job = job or rdd._submit([index], epoch, site)
             batches: deque[Batch] = deque()
             job.deliver(batches.append)
             epoch = job.epoch
-            job = rdd._submit([index + 1], epoch) if prefetch and index + 1 < partitions else None
+            job = (
+                rdd._submit([index + 1], epoch, site)
+                if prefetch and index + 1 < partitions
+                else None
+            )
             while batches:
                 yield batches.popleft()
     finally:

@@ -155,8 +155,10 @@ class RDD(Generic[T_co]):
         """One record for each partition."""
         return self._transform(lambda _, records: [[f(records)]])
 
-    def _submit(self, partitions: Sequence[int] | None = None, since: int | None = None) -> Job:
-        return self.ctx._engine.submit(self._node, partitions, since)
+    def _submit(
+        self, partitions: Sequence[int] | None = None, since: int | None = None, site: str = ""
+    ) -> Job:
+        return self.ctx._engine.submit(self._node, partitions, since, site)
 
     coalesce = mapping.coalesce
     filter = mapping.filter

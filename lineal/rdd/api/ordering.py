@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from lineal.pipeline.records import Chunks
 from lineal.rdd.api.pairs import PartitionFunc, partition_count
-from lineal.rdd.narrow import MapPartitionsRDD, StoredRDD
+from lineal.rdd.narrow import StoredRDD
 from lineal.rdd.range_bounds import candidates, partitioner_of
 from lineal.rdd.shuffled import ShuffledRDD
+from lineal.rdd.sources import SourceRDD
 from lineal.shuffle.keys import portable_hash
 from lineal.shuffle.sorting import sort
 
@@ -52,7 +53,7 @@ def sortByKey(
         return whole._transform(lambda _, records: sorter(records, keep_records=True), True)
     # The sample and the shuffle both read the input. The user's functions should run once.
     source = self
-    if isinstance(self._node, MapPartitionsRDD | ShuffledRDD) and not self._node.is_stored:
+    if not (isinstance(self._node, SourceRDD) or self._node.is_stored):
         source = self._wrap(StoredRDD(self._node))
     sort_key = None if keyfunc is _itself else keyfunc
     found = source._transform(partial(candidates, count, self.getNumPartitions())).collect()
