@@ -17,7 +17,6 @@ from lineal.types import datatypes as t
 
 # Rows are gathered up to this size, which makes a row group and keeps directories' files few.
 _BUFFER_BYTES = 16 << 20
-_MAX_OPEN_FILES = 200
 
 
 class Layout:
@@ -101,6 +100,12 @@ class _Files(ExitStack):
         self._counts: dict[str, int] = {}
         self.parts: list[Part] = []
 
+    def __exit__(self, *exception: Any) -> Any:
+        # Only now, since this stack would keep each closed file and its buffers alive.
+        for file in self._open.values():
+            self.push(file)
+        return super().__exit__(*exception)
+
     def add(self, directory: str, batch: pa.RecordBatch) -> None:
         limit = self._layout.max_rows
         while batch.num_rows:
@@ -112,11 +117,11 @@ class _Files(ExitStack):
                 self._open.pop(directory).close()
 
     def open(self, directory: str) -> _File:
-        if len(self._open) == _MAX_OPEN_FILES:
+        if len(self._open) == self._layout.writer.max_open_files:
             self._open.popitem()[1].close()
         writer, sequence = self._layout.writer, self._counts.get(directory, 0)
         stream, part = self._staging.create(self._partition, writer.extension, directory, sequence)
-        file = self._open[directory] = self.enter_context(_File())
+        file = self._open[directory] = _File()
         file.write = file.enter_context(writer.open(file.enter_context(stream), self._schema))
         self._counts[directory] = sequence + 1
         self.parts.append(part)

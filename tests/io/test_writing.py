@@ -1,5 +1,6 @@
 import os
 import re
+import weakref
 from collections import namedtuple
 from dataclasses import make_dataclass
 from datetime import date, datetime, timedelta
@@ -7,9 +8,11 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
+from pyarrow import orc
 
 from lineal.errors import JobFailedError
 from lineal.io import writing
+from lineal.io.formats.base import Writer
 from lineal.io.rows import write_rows
 from lineal.io.staging import Staging
 from lineal.io.stores import Stores
@@ -86,8 +89,25 @@ def test_part_files_are_named_as_sparks(sc):
     assert names == ["_SUCCESS", *(f"part-00000-ID-c00{n}.zstd.parquet" for n in range(3))]
 
 
+def test_a_closed_file_gives_up_its_buffers(monkeypatch):
+    alive, counts, create = weakref.WeakSet(), [], orc.ORCWriter
+
+    def watched(*args, **options):
+        alive.add(writer := create(*args, **options))
+        counts.append(len(alive))
+        return writer
+
+    monkeypatch.setattr(orc, "ORCWriter", watched)
+    layout, staging = (
+        writing.Layout("orc", None, {"maxRecordsPerFile": 1}, {}),
+        Staging(Stores(), "."),
+    )
+    write_rows(layout, as_schema("n int"), True, staging, 0, [[(n,) for n in range(20)]])
+    assert (len(counts), max(counts) <= 2) == (20, True)
+
+
 def test_more_directories_than_may_be_open_at_once(monkeypatch):
-    monkeypatch.setattr(writing, "_MAX_OPEN_FILES", 3)
+    monkeypatch.setattr(Writer, "max_open_files", 3)
     monkeypatch.setattr(writing, "_BUFFER_BYTES", 1)
     chunks = [[(k, n) for k in range(5)] for n in range(3)]
     layout, schema = writing.Layout("csv", "k", {}, {}), as_schema("k int, n int")

@@ -56,6 +56,8 @@ class Reader(ABC):
 class Writer(ABC):
     # Such as `.snappy.parquet`.
     extension: str
+    # How many files a task may have open, each with its buffers.
+    max_open_files = 200
 
     @abstractmethod
     def __init__(self, options: Options) -> None: ...

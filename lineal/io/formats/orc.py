@@ -5,7 +5,6 @@ So the stripes are taken to be equally long when they are dealt to splits, and n
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from typing import BinaryIO
 
 import pyarrow as pa
@@ -70,6 +69,8 @@ class OrcReader(ColumnarReader):
 
 
 class OrcWriter(Writer):
+    max_open_files = 16
+
     def __init__(self, options: Options) -> None:
         codec = options.choice("compression", *_CODECS, setting="spark.sql.orc.compression.codec")
         self._codec = "uncompressed" if codec == "none" else codec or "zstd"
@@ -88,19 +89,9 @@ class OrcWriter(Writer):
 
     @contextmanager
     def open(self, stream: BinaryIO, schema: t.StructType) -> Iterator[WriteBatch]:
-        _keep_freed_memory()
         with orc.ORCWriter(stream, compression=self._codec, stripe_size=_STRIPE_BYTES) as writer:
             writer.write(pa.Table.from_batches([], _stored_schema(schema)))
             yield lambda encoded: writer.write(pa.Table.from_batches([encoded]))
-
-
-@cache
-def _keep_freed_memory() -> None:
-    """Each ORC file takes and frees many megabytes, which glibc would hand back to the system.
-
-    Once it has seen one large block freed it keeps them, and small files are written 5x faster.
-    """
-    bytes(30 << 20)
 
 
 def _stored_schema(schema: t.StructType) -> pa.Schema:
