@@ -22,6 +22,8 @@ _UNWATCHED_TICKS = 8
 _MACHINE_SHARE = 0.6
 _LEAST_SHARE = 0.12
 _FIRST_COLLECTION = 96 << 20
+_HUGE_PAGE_SLACK = 64 << 20
+_PR_SET_THP_DISABLE = 41
 
 
 def default_budget(workers: int) -> int:
@@ -57,6 +59,7 @@ class Gauge:
         self._idle_size = sys.maxsize
         self.last_used = 0
         self._survivors = 0
+        self._huge_pages = True
 
     def configure(self, budget: int | None, workers: int, spill_after: int | None) -> None:
         """`spill_after` also spills any structure that holds that many records."""
@@ -95,7 +98,7 @@ class Gauge:
         """Hand freed memory back to the system, and measure what is left."""
         if collect:
             gc.collect()
-        _malloc_trim()(0)
+        _libc("malloc_trim")(0)  # glibc keeps freed blocks resident until asked
         self._measure()
         if collect:
             self._survivors = self.last_used
@@ -107,6 +110,10 @@ class Gauge:
         self._idle_size = min(self._idle_size, size)
         self.last_used = size - self._idle_size
         self._survivors = min(self._survivors, self.last_used)
+        # Workers start with huge pages, which are faster but can double what large records hold.
+        if self._huge_pages and self.last_used + _HUGE_PAGE_SLACK > self.budget / 4:
+            self._huge_pages = False
+            _libc("prctl")(_PR_SET_THP_DISABLE, 1, 0, 0, 0)
 
     def _run(self, on_tick: Callable[[], None]) -> None:
         unwatched = 0
@@ -163,9 +170,9 @@ def _this_process(pid: int) -> Any:
 
 
 @functools.cache
-def _malloc_trim() -> Callable[[int], object]:
-    """glibc keeps freed blocks resident until asked; other allocators have no such call."""
+def _libc(name: str) -> Callable[..., object]:
+    """A function of Linux's C library, or one that does nothing where there is no such."""
     import ctypes
 
     library = ctypes.CDLL(None) if sys.platform == "linux" else None
-    return getattr(library, "malloc_trim", lambda pad: None)
+    return getattr(library, name, lambda *arguments: None)
