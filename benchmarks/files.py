@@ -1,6 +1,6 @@
 """Times each reader and writer beside PySpark, on one large file and on many small ones.
 
-    python -m benchmarks.files                       everything; about half an hour
+    python -m benchmarks.files                       everything; about an hour
     python -m benchmarks.files --size large csv      one row of one table
     python -m benchmarks.files --memory              lineal's peak memory at two sizes of file
 
