@@ -8,6 +8,7 @@ from types import CodeType, FunctionType, MethodType
 from typing import Any, NamedTuple
 
 from lineal.errors import SerializationError
+from lineal.serialization import dumps, dumps_code
 
 _keys = itertools.count()
 _freezing = threading.local()
@@ -27,8 +28,6 @@ class Frozen(NamedTuple):
 
 def freeze(value: Any, what: str, is_data: bool = False) -> Frozen:
     """Pickle `value` now. If that fails, name the variable at fault; `what` says whose it is."""
-    from lineal.serialization import dumps, dumps_code  # late: workers start up meanwhile
-
     outer = getattr(_freezing, "captured", None)
     captured = _freezing.captured = []
     try:
@@ -102,8 +101,6 @@ def _names(code: CodeType) -> Iterator[str]:
 
 
 def _can_pickle(value: Any) -> bool:
-    from lineal.serialization import dumps_code
-
     try:
         dumps_code(value)
     except Exception:

@@ -97,7 +97,7 @@ class TaskContext:
         return {}
 
     def _take_updates(self) -> bytes:
-        from lineal.serialization import dumps
+        from lineal.serialization import dumps  # which imports this module
 
         updates, self._updates = self._updates, {}
         return dumps(updates) if updates else b""

@@ -13,6 +13,7 @@ from lineal.scheduler.commands import Failure, FinishJob
 from lineal.scheduler.events import JobCancelled
 from lineal.scheduler.loop import SchedulerLoop, Waiter, show
 from lineal.scheduler.tasks import Raised
+from lineal.shuffle.packing import unpacked
 
 _MOST_FRAMES = 30
 
@@ -59,7 +60,7 @@ class Job:
         try:
             for partition in self._partitions:
                 for block in ended.results.get(partition, ()):
-                    take(pickle.loads(block))
+                    take(unpacked(block))
         finally:
             if collecting:
                 gc.enable()

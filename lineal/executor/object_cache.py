@@ -5,14 +5,13 @@ next. The partition's file remains the real copy, so any of this can be dropped 
 """
 
 import os
-import pickle
 from collections import OrderedDict
 from itertools import chain, compress
 from typing import Any
 
 from lineal.memory import gauge
 from lineal.pipeline.pairs import Batch, Pairs
-from lineal.shuffle.packing import SCALARS
+from lineal.shuffle.packing import SCALARS, unpacked
 
 _SHARE = 0.3
 _OBJECT_BYTES = 48
@@ -37,7 +36,7 @@ class Candidate:
         else:
             # As the file gives them, shared objects and all, or what is made from them would
             # have another fingerprint when it is made again from the file.
-            self.batches.append(pickle.loads(block))
+            self.batches.append(unpacked(block))
 
 
 class ObjectCache:

@@ -25,9 +25,6 @@ class Pairs:
     def __getitem__(self, part: slice) -> "Pairs":
         return Pairs(self.keys[part], self.values[part])
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Pairs, (self.keys, self.values)
-
     def taken(self) -> "Pairs":
         """Its contents, which leaves the same two lists empty."""
         contents = self[:]

@@ -1,7 +1,6 @@
 """RDDs with no parent."""
 
 import os
-import pickle
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice, pairwise
@@ -14,7 +13,7 @@ from lineal.pipeline.records import Chunks, Records
 from lineal.rdd.base import BaseRDD, Compute
 from lineal.shuffle.blocks import BlockFile, creating, read_blocks
 from lineal.shuffle.encoding import encode
-from lineal.shuffle.packing import packed
+from lineal.shuffle.packing import packed, unpacked
 
 _SPARK_BATCH = 1024
 _CHUNK = 4096
@@ -68,7 +67,7 @@ class ParallelCollectionRDD(SourceRDD):
             frozen = [freeze(packed(chunk), what, is_data=True) for chunk in chunks]
             splits.append([each.data for each in frozen])
             self._captured += [value for each in frozen for value in each.captured]
-        super().__init__(splits, partial(map, pickle.loads))
+        super().__init__(splits, partial(map, unpacked))
 
 
 class CheckpointRDD(SourceRDD):
@@ -86,7 +85,7 @@ def write_checkpoint(directory: str, index: int, records: Records) -> Chunks:
 
 def _restored(file: BlockFile) -> Chunks:
     try:
-        yield from map(pickle.loads, read_blocks(file, 0))
+        yield from map(unpacked, read_blocks(file, 0))
     except OSError as error:
         raise StorageError(
             f"the checkpoint {file.path} is lost, and no lineage is left to compute it from: "

@@ -6,6 +6,7 @@ gives the records back; a batch that is not uniform is left as it is.
 """
 
 import copyreg
+import pickle
 import sys
 from collections import deque
 from collections.abc import Callable
@@ -36,16 +37,21 @@ class _Call:
 
 
 def packed(batch: Batch) -> Any:
-    if len(batch) < _FEWEST_RECORDS:
-        return batch
+    """What to pickle for `unpacked`. Even naming the class `Pairs` in each block would show."""
     if isinstance(batch, Pairs):
-        return _Call(Pairs, _column(batch.keys), _column(batch.values))
+        return _column(batch.keys), _column(batch.values)
     return _column(batch)
 
 
+def unpacked(block: bytes) -> Any:
+    batch = pickle.loads(block)
+    return Pairs(*batch) if type(batch) is tuple else batch
+
+
 def _column(items: list[Any], depth: int = _DEEPEST) -> Any:
-    kind = type(items[0])
-    if not _is_slow(items[0], depth) or set(map(type, items)) != {kind}:
+    if len(items) < _FEWEST_RECORDS or not _is_slow(items[0], depth):
+        return items
+    if set(map(type, items)) != {kind := type(items[0])}:
         return items
     if kind is tuple:
         if len(set(map(len, items))) == 1:

@@ -1,6 +1,5 @@
 """The reduce side of a shuffle: one partition of every map output, in map order."""
 
-import pickle
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 from lineal.pipeline.pairs import Batch
 from lineal.pipeline.records import Records
 from lineal.shuffle.blocks import BlockFile
+from lineal.shuffle.packing import unpacked
 
 # Gives one partition's blocks of a file on some host, and raises OSError if it cannot.
 Fetch = Callable[[str, BlockFile, int], Iterator[bytes]]
@@ -79,7 +79,7 @@ def read(
                 raise errors[-1] from None
             if block is None:
                 break
-            yield pickle.loads(block)
+            yield unpacked(block)
 
 
 def _readable(location: Location, partition: int, fetch: Fetch) -> bool:

@@ -1,7 +1,6 @@
 """Where every operator puts what does not fit in memory."""
 
 import os
-import pickle
 import tempfile
 import weakref
 from collections.abc import Iterable, Iterator
@@ -15,6 +14,7 @@ from lineal.pipeline.pairs import Batch
 from lineal.pipeline.records import Records
 from lineal.shuffle.blocks import BlockWriter, DamagedError, storing
 from lineal.shuffle.encoding import B, Router, encode
+from lineal.shuffle.packing import unpacked
 
 _DEEPEST = 64
 
@@ -55,7 +55,7 @@ class Spill:
     def read(self, run: int = 0) -> Iterator[Any]:
         """A run's batches. Any number of readers may be under way at once."""
         try:
-            yield from map(pickle.loads, self._writer.blocks(run))
+            yield from map(unpacked, self._writer.blocks(run))
         except DamagedError as error:
             raise StorageError(f"a spill under {gauge.spill_directory}: {error}") from None
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from lineal.pipeline.pairs import Pairs
 from lineal.resultiterable import ResultIterable
 from lineal.serialization import dumps
-from lineal.shuffle.packing import packed
+from lineal.shuffle.packing import packed, unpacked
 
 Point = namedtuple("Point", "x y")
 
@@ -83,15 +83,15 @@ def shape(value):
 def test_packing_changes_nothing(make, make_odd, numbers, uniform):
     records = [*map(make, numbers), (make if uniform else make_odd)(1)]
     for batch in (records, Pairs(records, records[::-1])):
-        expected = list(pickle.loads(dumps(batch)))
-        assert shape(list(pickle.loads(dumps(packed(batch))))) == shape(expected)
+        expected = pickle.loads(dumps(list(batch)))
+        assert shape(list(unpacked(dumps(packed(batch))))) == shape(expected)
 
 
 def test_like_records_are_packed_and_share_nothing():
     arrays, instances = [np.zeros(2)] * 9, [Plain(1)] * 9
     for records in (arrays, instances, [Point(1, 2)] * 9):
         assert packed(records) is not records
-    first, second, *_ = pickle.loads(dumps(packed(arrays)))
+    first, second, *_ = unpacked(dumps(packed(arrays)))
     assert first.base is None and not np.shares_memory(first, second)
-    first, second, *_ = pickle.loads(dumps(packed(instances)))
+    first, second, *_ = unpacked(dumps(packed(instances)))
     assert vars(first) is not vars(second)
