@@ -21,10 +21,8 @@ _ENVIRONMENT = "spark.executorEnv."
 REFUSED = {
     "spark.files.ignoreCorruptFiles": "false",
     "spark.files.ignoreMissingFiles": "false",
-    "spark.hadoop.fs.defaultFS": "file:///",
     "spark.hadoop.mapred.output.compress": "false",
     "spark.hadoop.mapreduce.output.fileoutputformat.compress": "false",
-    "spark.hadoop.mapreduce.input.fileinputformat.input.dir.recursive": "false",
     "spark.hadoop.mapreduce.input.fileinputformat.split.minsize": "0",
     "spark.hadoop.mapreduce.input.linerecordreader.line.maxlength": "2147483647",
     "spark.hadoop.textinputformat.record.delimiter": "",
