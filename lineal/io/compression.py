@@ -47,7 +47,7 @@ def decompress(stream: BinaryIO, path: str, step: int) -> Iterator[bytes]:
         )
     position = 0
     try:
-        for chunk in _inflate(stream, step) if codec == "deflate" else _read(stream, codec, step):
+        for chunk in _read(stream, codec, step):
             position += len(chunk)
             yield chunk
     except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
@@ -90,9 +90,33 @@ def _open(stream: BinaryIO, codec: str, mode: str) -> Any:
 
 
 def _read(stream: BinaryIO, codec: str, step: int) -> Iterator[bytes]:
-    with _open(stream, codec, "rb") as content:
-        while chunk := content.read(step):
-            yield chunk
+    if codec == "deflate":
+        yield from _inflate(stream, step)
+    elif codec in ("bzip2", "xz"):
+        yield from _members(stream, codec, step)
+    else:
+        with _open(stream, codec, "rb") as content:
+            while chunk := content.read(step):
+                yield chunk
+
+
+def _members(stream: BinaryIO, codec: str, step: int) -> Iterator[bytes]:
+    """Python's file classes take padding or a damaged later member for the end of the file."""
+    import bz2
+    import lzma
+
+    pending, first = b"", True
+    while pending := pending or stream.read(step):
+        if not first and not (pending := pending.lstrip(b"\0")):
+            continue
+        member = bz2.BZ2Decompressor() if codec == "bzip2" else lzma.LZMADecompressor()
+        while not member.eof:
+            if member.needs_input and not (pending := pending or stream.read(step)):
+                raise EOFError("the stream has no end marker")
+            if chunk := member.decompress(pending, step):
+                yield chunk
+            pending = b""
+        pending, first = member.unused_data, False
 
 
 def _inflate(stream: BinaryIO, step: int) -> Iterator[bytes]:

@@ -138,3 +138,12 @@ def test_binary_records(sc, put):
     )
     with pytest.raises(JobFailedError, match="5 bytes left after its last record of 7"):
         sc.binaryRecords("a", 7).count()
+
+
+@pytest.mark.parametrize("extension", ["gz", "bz2", "xz"])
+def test_padding_or_a_damaged_member_does_not_end_the_file(sc, put, extension):
+    first, second = map(PACKERS[extension], (b"a\n", b"b\n"))
+    padded = put(f"padded.{extension}", first + bytes(4) + second + bytes(4))
+    assert sc.textFile(padded).collect() == ["a", "b"]
+    with pytest.raises(JobFailedError, match="damaged"):
+        sc.textFile(put(f"damaged.{extension}", first + b"?" + second[1:])).count()
