@@ -10,7 +10,7 @@ from lineal.io.scan import Piece, Scan
 from lineal.io.staging import Part, Staging
 from lineal.io.writing import Layout
 from lineal.types import datatypes as t
-from lineal.types.arrow import conform, from_arrow_schema, to_arrow_schema
+from lineal.types.arrow import conform, find_name, from_arrow_schema, to_arrow_schema
 from lineal.types.ddl import as_schema
 from lineal.types.from_python import infer_schema, merge_schemas, to_batch
 from lineal.types.merging import NULL, TypeConflict, leaves, nulls_as_strings
@@ -58,14 +58,18 @@ def is_complete(found: list[t.StructType]) -> bool:
 
 
 def final_schema(found: list[t.StructType], names: Sequence[str] | None) -> t.StructType:
-    """One schema for those of all partitions, under the program's names if it gave some."""
+    """One schema for those of all partitions, in the order of `names` if those are its own."""
     if not found:
         raise ValueError("cannot infer the types of an empty RDD; pass `schema` with types")
     schema = nulls_as_strings(merge_schemas(found))
+    if names is not None and set(names) == set(schema.names):
+        return as_schema(t.StructType(schema[name] for name in names))
+    return schema
+
+
+def renamed(schema: t.StructType, names: Sequence[str] | None) -> t.StructType:
     if names is None:
         return schema
-    if set(names) == set(schema.names):
-        return as_schema(t.StructType(schema[name] for name in names))
     if len(names) != len(schema):
         raise ValueError(f"the records have {len(schema)} fields, but `schema` has {list(names)}")
     return as_schema(t.StructType.of(zip(names, schema.by_name().values())))
@@ -74,13 +78,15 @@ def final_schema(found: list[t.StructType], names: Sequence[str] | None) -> t.St
 def write_rows(
     layout: Layout,
     schema: t.StructType,
-    declared: bool,
+    inferred: t.StructType | None,
     staging: Staging,
     partition: int,
     chunks: Iterable[list[Any]],
 ) -> list[Part]:
-    """Only a schema that the program `declared` may rename the fields of records."""
-    return layout.write(schema, staging, partition, _to_batches(chunks, schema, declared))
+    """Records are matched by the names that were `inferred`, if any, and written as `schema`."""
+    batches = _to_batches(chunks, schema if inferred is None else inferred, inferred is None)
+    named = (batch.rename_columns(schema.names) for batch in batches)
+    return layout.write(schema, staging, partition, named)
 
 
 def _to_batches(
@@ -105,8 +111,28 @@ def _conform_batch(batch: pa.RecordBatch, schema: t.StructType, declared: bool) 
             raise TypeConflict(f"the schema has no field {min(extra)!r}")
         batch = batch.rename_columns(schema.names)
     columns = dict(zip(batch.schema.names, batch.columns))
+    if len(columns) < batch.num_columns:
+        raise TypeConflict(f"a batch has two columns of one name: {batch.schema.names}")
+    _refuse_extra_fields(pa.struct(batch.schema), pa.struct(target))
     arrays = [conform(columns.get(f.name, pa.nulls(batch.num_rows)), f.type) for f in target]
     return pa.RecordBatch.from_arrays(arrays, schema=target)
+
+
+def _refuse_extra_fields(stored: pa.DataType, target: pa.DataType) -> None:
+    """Conforming drops the nested fields that a type lacks, which suits a read but not a write."""
+    if stored == target:
+        return
+    if pa.types.is_struct(stored) and pa.types.is_struct(target):
+        wanted = {each.name: each.type for each in target}
+        for each in stored:
+            if (name := find_name(each.name, wanted)) is None:
+                raise TypeConflict(f"the schema has no field {each.name!r}")
+            _refuse_extra_fields(each.type, wanted[name])
+    elif pa.types.is_map(stored) and pa.types.is_map(target):
+        _refuse_extra_fields(stored.key_type, target.key_type)
+        _refuse_extra_fields(stored.item_type, target.item_type)
+    elif hasattr(stored, "value_field") and pa.types.is_list(target):
+        _refuse_extra_fields(stored.value_type, target.value_type)
 
 
 def _is_arrow(record: object) -> bool:

@@ -7,6 +7,7 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 from pyarrow import orc
 
@@ -102,7 +103,7 @@ def test_a_closed_file_gives_up_its_buffers(monkeypatch):
         writing.Layout("orc", None, {"maxRecordsPerFile": 1}, {}),
         Staging(Stores(), "."),
     )
-    write_rows(layout, as_schema("n int"), True, staging, 0, [[(n,) for n in range(20)]])
+    write_rows(layout, as_schema("n int"), None, staging, 0, [[(n,) for n in range(20)]])
     assert (len(counts), max(counts) <= 2) == (20, True)
 
 
@@ -112,6 +113,23 @@ def test_more_directories_than_may_be_open_at_once(monkeypatch):
     chunks = [[(k, n) for k in range(5)] for n in range(3)]
     layout, schema = writing.Layout("csv", "k", {}, {}), as_schema("k int, n int")
     found = {}
-    for part in write_rows(layout, schema, True, Staging(Stores(), os.getcwd()), 0, chunks):
+    for part in write_rows(layout, schema, None, Staging(Stores(), os.getcwd()), 0, chunks):
         found[part.directory] = found.get(part.directory, "") + Path(part.staged).read_text()
     assert found == {f"k={k}": "0\n1\n2\n" for k in range(5)}
+
+
+def test_new_names_go_to_the_same_fields_of_every_record(sc):
+    sc.parallelize([Row(a=1, b=2), Row(b=4, a=3), {"b": 6, "a": 5}], 1).saveAsJsonFile(
+        "out", ["x", "y"]
+    )
+    assert [(row.x, row.y) for row in sc.jsonFile("out").collect()] == [(1, 2), (3, 4), (5, 6)]
+    with pytest.raises(ValueError, match="have 3 fields"):
+        sc.parallelize([Row(a=1, b=2), Row(a=1, c=3)], 2).saveAsJsonFile("late", ["a", "b"])
+
+
+def test_no_field_of_a_batch_is_dropped(sc):
+    batches = [pa.record_batch({"s": [[each]]}) for each in ({"a": 1}, {"a": 2, "b": 3})]
+    sc.parallelize(batches, 1).saveAsParquetFile("out")
+    assert sc.parquetFile("out").collect() == [([(1, None)],), ([(2, 3)],)]
+    with pytest.raises(JobFailedError, match="two columns of one name"):
+        sc.parallelize([pa.record_batch([[1], [2]], ["a", "a"])]).saveAsParquetFile("twice")

@@ -146,10 +146,13 @@ def _save_table(
 
     layout = Layout(file_format, partition_by, options, dict(rdd.context._conf.getAll()))
 
-    def save(chosen: StructType) -> None:
+    def save(chosen: StructType, inferred: StructType | None = None) -> None:
         layout.divide(chosen)
-        write = partial(rows.write_rows, layout, chosen, schema is not None)
-        _save(rdd, path, mode, write, layout.dynamic)
+        _save(rdd, path, mode, partial(rows.write_rows, layout, chosen, inferred), layout.dynamic)
+
+    def save_as_found(found: list[StructType]) -> None:
+        inferred = rows.final_schema(found, schema)
+        save(rows.renamed(inferred, schema), inferred)
 
     if not _output(rdd, path, mode).wanted:
         return
@@ -160,12 +163,12 @@ def _save_table(
     sampled = rdd._map_batches(rows.sample_schema).take(1)
     if rows.is_complete(sampled):
         try:
-            save(rows.final_schema(sampled, schema))
+            save_as_found(sampled)
             return
         except JobFailedError as error:
             if not isinstance(error.__cause__, TypeConflict):
                 raise
-    save(rows.final_schema(rdd._map_batches(rows.full_schema).collect(), schema))
+    save_as_found(rdd._map_batches(rows.full_schema).collect())
 
 
 def _save(
