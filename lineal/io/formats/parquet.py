@@ -119,7 +119,8 @@ def _bounds(
         return None
     nulls, extremes = stats.null_count if stats.has_null_count else None, None
     with suppress(ValueError, OverflowError, TypeConflict, pa.ArrowException):
-        if stats.has_min_max and stats.min <= stats.max:
+        # The statistics of a duration are bare counts, of a unit that they do not name.
+        if stats.has_min_max and stats.min <= stats.max and not pa.types.is_duration(kind):
             extremes = conform(pa.array([stats.min, stats.max]), kind)
     return Bounds(extremes, nulls != 0, nulls != group.num_rows)
 

@@ -1,5 +1,5 @@
 import os
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from pathlib import Path
 
@@ -116,3 +116,10 @@ def test_a_file_of_another_kind_is_named(file_format, put, read):
 def test_orc_refuses_a_time_that_could_not_be_read_back(sc, moment):
     with pytest.raises(JobFailedError, match=r"ORC .*use Parquet"):
         sc.parallelize([(moment,)]).saveAsOrcFile("out")
+
+
+@pytest.mark.parametrize("unit", ["s", "ms", "us", "ns"])
+def test_a_filter_finds_durations_of_any_unit(read, unit):
+    spans = [timedelta(seconds=5), timedelta(seconds=9)]
+    pq.write_table(pa.table({"span": pa.array(spans, pa.duration(unit))}), "a")
+    assert read("parquet", "a", filter=[("span", "=", spans[0])]) == [(spans[0],)]
