@@ -4,6 +4,7 @@ Both kinds are separated by `/` and never end with one, except for the local roo
 """
 
 import os
+import posixpath
 import re
 from collections.abc import Iterable
 
@@ -11,6 +12,9 @@ PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
 
 _REMOTE = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+)://")
+_HALF_URL = re.compile(r"(?:s3[an]?|gc?s|(?:s?web)?hdfs|dbfs|abfss?|wasbs?):/(?!/)", re.IGNORECASE)
+# A secret key may hold slashes, so what follows the colon is only known not to be a port.
+_PASSWORD = re.compile(r"[^/:\[]*:(?!\d+/)[^@]*@")
 _FILE_URL = re.compile(r"file:(?://(?:localhost)?(?=/)|//)?", re.IGNORECASE)
 _COMMA = re.compile(r",(?![^{}]*+(?>\{[^{}]*+\}[^{}]*+)*+\})")
 _BRACES = re.compile(r"(?<!\\)\{([^{}]*,[^{}]*)\}")
@@ -32,11 +36,17 @@ def absolute(path: PathLike, default: str = "") -> str:
     if url := _FILE_URL.match(text):
         text = text[url.end() :]
     elif scheme_of(text):
-        return text.rstrip("/")
+        return _normal_url(text)
+    elif _HALF_URL.match(text):
+        raise ValueError(
+            f"a path that starts with {text.partition('/')[0]} needs // after it. "
+            "pathlib drops one of the slashes, so give a URL as a string"
+        )
     elif scheme_of(default) not in ("", "file"):
+        default = _normal_url(default)
         if not text.startswith("/"):
             raise ValueError(f"{text} must start with / or a scheme, as fs.defaultFS is {default}")
-        return absolute(default.rstrip("/") + text)
+        return _normal_url(default + text)
     return os.path.abspath(text).replace(os.sep, "/")
 
 
@@ -103,6 +113,18 @@ def compile_glob(pattern: str) -> re.Pattern[str]:
         return re.compile("|".join(map(_translate, expand_braces(pattern))), re.DOTALL)
     except re.error as error:
         raise ValueError(f"{pattern!r} is not a valid glob: {error.msg}") from None
+
+
+def _normal_url(url: str) -> str:
+    scheme, _, rest = url.partition("://")
+    # Paths are shown in errors, plans and the names of RDDs.
+    if _PASSWORD.match(rest):
+        raise ValueError(
+            f"a {scheme}:// path cannot hold a password or a key; "
+            "give it in the settings, such as spark.hadoop.fs.s3a.secret.key"
+        )
+    authority, _, inside = rest.partition("/")
+    return f"{scheme}://{authority}{posixpath.normpath('/' + inside.lstrip('/')).rstrip('/')}"
 
 
 def _translate(pattern: str) -> str:
