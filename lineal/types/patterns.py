@@ -56,6 +56,10 @@ class DatePattern:
         self._fields = [self._field(*token) for token in _TOKEN.findall(text)]
         self._keys = [field.key for field in self._fields if field.key]
         self.has_zone = "zone" in self._keys
+        keys = set(self._keys)
+        if keys & {"y", "yy"} and "m" in keys and keys.isdisjoint("HkKh"):
+            raise ValueError(f"in the date pattern {text!r}, mm is minutes; a month is MM")
+        self._overlaps = len(keys) < len(self._keys) or bool(keys & {"D", "MMM", "a"})
         regex = "".join(f"({f.regex})" if f.key else f.regex for f in self._fields)
         try:
             self._regex = re.compile(regex, re.IGNORECASE | re.ASCII)
@@ -67,7 +71,8 @@ class DatePattern:
         match = self._regex.fullmatch(text)
         if match is None:
             raise ValueError(f"{text!r} does not match {self._text!r}")
-        found = {key: value for key, value in zip(self._keys, match.groups()) if value}
+        given = [(key, value) for key, value in zip(self._keys, match.groups()) if value]
+        found = dict(given)
         year = 2000 + int(found["yy"]) if "yy" in found else int(found.get("y", 1970))
         month = _MONTH_NUMBERS[found["MMM"][:3].lower()] if "MMM" in found else found.get("M", 1)
         moment = datetime(
@@ -84,6 +89,9 @@ class DatePattern:
             moment = moment.replace(month=1, day=1) + timedelta(int(found["D"]) - 1)
         if moment.year != year:
             raise ValueError(f"{year} has no day {found['D']}")
+        # Fields that overlap must agree, or a slip such as yyyy-MM-DD or HH:MM gives another date.
+        if self._overlaps and not all(_agrees(moment, key, value) for key, value in given):
+            raise ValueError(f"the fields of {text!r} contradict each other in {self._text!r}")
         return moment
 
     def format(self, moment: datetime) -> str:
@@ -147,6 +155,12 @@ def _hour(found: dict[str, str]) -> int:
             raise ValueError("the hour is out of range")
         return hour % 12 + 12 * (found.get("a", "").upper() == "PM")
     return int(found.get("H", 0))
+
+
+def _agrees(moment: datetime, key: str, text: str) -> bool:
+    if key == "a":
+        return (text.upper() == "PM") == (moment.hour >= 12)
+    return key not in _NUMBERS or _NUMBERS[key](moment) == int(text)
 
 
 def _offset(moment: datetime, letter: str, count: int) -> str:

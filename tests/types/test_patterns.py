@@ -57,3 +57,18 @@ def test_text_that_is_no_such_date_is_refused(pattern, text):
 def test_a_bad_pattern_is_explained(pattern, message):
     with pytest.raises((ValueError, UnsupportedError), match=message):
         date_pattern(pattern)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text"),
+    [
+        ("yyyy-MM-DD", "2024-03-15"),
+        ("yyyy-MM-dd HH:MM", "2024-03-15 10:05"),
+        ("d MMM yyyy HH:MM", "15 Mar 2024 10:05"),
+        ("HH:mm a", "03:05 PM"),
+        ("yyyy-mm-dd", "2024-03-15"),
+    ],
+)
+def test_a_slip_in_a_pattern_does_not_give_another_date(pattern, text):
+    with pytest.raises(ValueError, match=r"contradict|a month is MM"):
+        date_pattern(pattern).parse(text)
