@@ -176,9 +176,10 @@ class TextParser:
             point = self.decimal_separator
             if others.translate(None, b"eE+" + point.encode()) or self._has_own_specials():
                 return None
-            return (texts if point == "." else pc.replace_substring(texts, point, ".")).cast(
-                to_arrow(kind)
-            )
+            texts = texts if point == "." else pc.replace_substring(texts, point, ".")
+            if isinstance(kind, t.DecimalType):
+                return None if b"e" in others.lower() else _decimals(texts, kind)
+            return texts.cast(to_arrow(kind))
         if isinstance(kind, t.BooleanType):
             return texts.cast(pa.bool_()) if others == characters(texts) else None
         if isinstance(kind, t.DateType) and not self.date_format:
@@ -204,6 +205,16 @@ def characters(texts: pa.Array) -> bytes:
         return b""
     bounds = memoryview(offsets).cast("B")[: 4 * (texts.offset + len(texts) + 1)].cast("i")
     return bytes(memoryview(data)[bounds[texts.offset] : bounds[-1]])
+
+
+def _decimals(texts: pa.Array, kind: t.DecimalType) -> pa.Array | None:
+    """Arrow's cast wraps around silently, so it must have room for every digit."""
+    digits = pc.max(pc.binary_length(texts)).as_py() + kind.scale
+    if digits > 2 * t.MAX_PRECISION:
+        return None
+    if digits > t.MAX_PRECISION:
+        texts = texts.cast(pa.decimal256(2 * t.MAX_PRECISION, kind.scale))
+    return texts.cast(to_arrow(kind))
 
 
 def _in_calendar(moments: pa.Array) -> pa.Array | None:

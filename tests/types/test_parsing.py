@@ -67,3 +67,11 @@ def test_rendered_text_parses_to_the_same_value(name, values, zone, data):
     array = pa.array(data.draw(st.lists(values | st.none())), to_arrow(kind))
     parsed, bad = TextParser(zone=zone).column(TextRenderer(zone=zone).column(array), kind)
     assert (repr(parsed.to_pylist()), list(bad)) == (repr(array.to_pylist()), [])
+
+
+@pytest.mark.parametrize(
+    "text", ["1e30", str(10**20), str(10**30), str(2**128 + 5), str(2**256 + 5)]
+)
+def test_a_number_too_large_for_a_decimal_does_not_wrap_around(text):
+    values, bad = TextParser().column(pa.array([text]), parse_ddl("decimal(38,18)"))
+    assert (values.to_pylist(), list(bad)) == ([None], [0])

@@ -137,3 +137,11 @@ def test_what_is_written_is_json_that_reads_back(sc, read, rows):
     assert [json.loads(line, parse_constant=pytest.fail)['a"\\'] for line in lines] == [
         r[0] for r in rows
     ]
+
+
+@pytest.mark.parametrize(
+    ("number", "kind"), [("1e30", "38,18"), (10**30, "38,18"), (123456789, "10,2")]
+)
+def test_a_number_too_large_for_a_decimal_is_malformed(parse, number, kind):
+    with pytest.raises(MalformedInputError, match="is no decimal"):
+        parse(f'{{"n": {number}}}', f"n decimal({kind})")

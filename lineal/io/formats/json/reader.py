@@ -63,12 +63,19 @@ class _Shape:
         self._usable = t.BinaryType() not in kinds
         self._stored = to_arrow_schema(map_struct_leaves(schema, stored))
         self._unexpected = unexpected
+        # Arrow checks the digits of a decimal before it scales them, which may overflow or wrap.
+        self._decimals = decimals = [each for each in kinds if isinstance(each, t.DecimalType)]
+        room = [t.MAX_PRECISION - d.scale for d in decimals]
+        room = [digits for digits, d in zip(room, decimals) if digits < d.precision]
+        self._huge = re.compile(rb"\d(?:\d{%d}|[eE])" % min(room)) if room else None
 
     def parse(self, data: bytes, parser: TextParser) -> Columns | None:
         """The columns, unless the block needs more care than Arrow takes."""
         count = _object_lines(data) or _object_lines(data := _LINE_BREAKS.sub(b"\n", data).strip())
         # Arrow fills in every missing field, so sparse records would take too much memory.
         if not self._usable or not count or count * self.width > 16 * BLOCK_BYTES:
+            return None
+        if self._huge and self._huge.search(data):
             return None
         try:
             table = arrow_json.read_json(
@@ -80,6 +87,8 @@ class _Shape:
             )
             if table.num_rows != count:
                 return None
+            if self._decimals:
+                table.validate(full=True)
             leaf, arrays = partial(_parse_strings, parser), table.combine_chunks().columns
             return Columns(
                 count, [rebuild(a.chunk(0), k, leaf) for a, k in zip(arrays, self.types)]
