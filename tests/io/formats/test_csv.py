@@ -260,3 +260,10 @@ def test_options_of_the_writer(sc):
     rows.saveAsCsvFile("out", header=True, encoding="utf-16", compression="gzip", **options)
     lines = sc.textFile("out/*.csv.gz", encoding="utf-16").collect()
     assert lines == ["_1;_2;_3;_4", "'=1+1;-1;NA;1 Feb 24"]
+
+
+def test_a_schema_that_renames_one_column_does_not_swap_the_others(parse):
+    text = "b,a,c\n1,2,3\n"
+    assert parse(text, "b int, a int, x int", header=True) == [(1, 2, 3)]
+    with pytest.raises(MalformedInputError, match="enforceSchema=True"):
+        parse(text, "a int, b int, x int", header=True)

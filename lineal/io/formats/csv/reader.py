@@ -164,7 +164,9 @@ class CsvReader(TextualReader):
         order = [spelled.get(name.strip().lower(), "") for name in found]
         if sorted(order) == sorted(self._names):
             return end, order
-        if self._declared and enforce is None:
+        # A schema may rename columns, but not give one the name that another has in the file.
+        moved = any(name not in ("", own) for name, own in zip(order, self._names))
+        if self._declared and enforce is None and not moved:
             return end, self._names
         raise self.error(
             split.widened(),
