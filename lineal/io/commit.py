@@ -24,6 +24,7 @@ from lineal.io.stores import Stores
 from lineal.io.stores.local import exchange
 
 MODES = ("error", "errorifexists", "append", "overwrite", "ignore")
+_BOOT_ID = "/proc/sys/kernel/random/boot_id"
 
 
 class Output:
@@ -213,7 +214,11 @@ def _machine() -> str:
     import socket
 
     namespace = os.stat("/proc/self/ns/pid").st_ino if os.path.exists("/proc/self/ns/pid") else 0
-    return f"{zlib.crc32(f'{socket.gethostname()} {namespace}'.encode()):08x}"
+    # Cloned machines share a host name, and the first namespace has one number everywhere.
+    boot = ""
+    with suppress(OSError), open(_BOOT_ID) as file:
+        boot = file.read()
+    return f"{zlib.crc32(f'{socket.gethostname()} {namespace} {boot}'.encode()):08x}"
 
 
 def _is_dead(job: str) -> bool:
