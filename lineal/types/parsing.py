@@ -110,7 +110,9 @@ class TextParser:
         if isinstance(kind, t.TimestampType):
             return to_micros(self._timestamp(text, self.timestamp_format), self.zone)
         if isinstance(kind, t.TimestampNTZType):
-            return self._timestamp(text, self.timestamp_ntz_format).replace(tzinfo=None)
+            if (clock := self._timestamp(text, self.timestamp_ntz_format)).tzinfo:
+                raise ValueError(text)
+            return clock
         if isinstance(kind, t.TimeType):
             return time.fromisoformat(text)
         if isinstance(kind, t.DayTimeIntervalType) and (match := _INTERVAL.fullmatch(text)):

@@ -75,3 +75,9 @@ def test_rendered_text_parses_to_the_same_value(name, values, zone, data):
 def test_a_number_too_large_for_a_decimal_does_not_wrap_around(text):
     values, bad = TextParser().column(pa.array([text]), parse_ddl("decimal(38,18)"))
     assert (values.to_pylist(), list(bad)) == ([None], [0])
+
+
+def test_a_timestamp_without_a_zone_does_not_drop_one():
+    texts = pa.array(["2024-03-15T03:05:00", "2024-03-15T03:05:00+05:00"])
+    values, bad = TextParser().column(texts, parse_ddl("timestamp_ntz"))
+    assert (str(values[0]), values[1].as_py(), list(bad)) == ("2024-03-15 03:05:00", None, [1])
