@@ -43,7 +43,7 @@ class ColumnarReader(Reader):
         found = [each for some in run(self._schemas, partitions) for each in some]
         for path, schema in sorted(found, key=lambda each: each[0]):
             try:
-                merged = merge_structs(merged, schema, widen)
+                merged = merge_structs(merged, _spelled_as(merged, schema), widen)
             except TypeConflict as conflict:
                 raise MalformedInputError(
                     f"cannot merge the schema of {path} with those before it: {conflict}"
@@ -125,6 +125,14 @@ def from_julian(days: pa.Array) -> pa.Array:
         n if n is None or n >= _GREGORIAN_REFORM else _relabel(n) for n in counts.to_pylist()
     ]
     return pa.array(rebased, pa.date32())
+
+
+def _spelled_as(known: StructType, schema: StructType) -> StructType:
+    """A read matches names in any letter case, so `ID` must not become a copy of `id`."""
+    own = schema.by_name()
+    spellings = {find_name(name, own): name for name in known.names if name not in own}
+    taken = set(known.names)
+    return StructType.of((n if n in taken else spellings.get(n, n), k) for n, k in own.items())
 
 
 def _relabel(count: int) -> int:

@@ -123,3 +123,8 @@ def test_a_filter_finds_durations_of_any_unit(read, unit):
     spans = [timedelta(seconds=5), timedelta(seconds=9)]
     pq.write_table(pa.table({"span": pa.array(spans, pa.duration(unit))}), "a")
     assert read("parquet", "a", filter=[("span", "=", spans[0])]) == [(spans[0],)]
+
+
+def test_merging_takes_names_in_another_letter_case_for_one_column(store, read, file_format):
+    store("a", id=[1]), store("b", ID=[2], more=[3])
+    assert read(file_format, "t", mergeSchema=True) == [(1, None), (2, 3)]
