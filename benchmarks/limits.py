@@ -41,10 +41,10 @@ def budget():
         with Engine("lineal", {"spark.python.worker.memory": f"{BUDGET}b"}) as engine:
             _, idle = engine.run(__spec__.name, "worker_memory", "VmRSS")
             tenth, _ = engine.best(2, __spec__.name, "job", name, RECORDS // 10)
-            tight, result = engine.run(__spec__.name, "job", name, RECORDS)
+            tight, result = engine.best(2, __spec__.name, "job", name, RECORDS)
             _, peak = engine.run(__spec__.name, "worker_memory", "VmHWM")
         with Engine("lineal", {"spark.python.worker.memory": "8g"}) as engine:
-            ample, expected = engine.run(__spec__.name, "job", name, RECORDS)
+            ample, expected = engine.best(2, __spec__.name, "job", name, RECORDS)
         check_equal(name, result, expected)
         figures = (peak - idle) / BUDGET, tight, ample, tight / ample, tight / tenth
         print_row(name, *(f"{figure:.2f}" for figure in figures))
