@@ -36,10 +36,11 @@ class LocalStore(Store):
         os.rename(source, target)
 
     def make_dirs(self, directory: str) -> None:
-        try:
-            os.makedirs(directory, exist_ok=True)
-        except FileNotFoundError:  # Another job removed an empty parent just then.
-            os.makedirs(directory, exist_ok=True)
+        # Jobs that end meanwhile remove a parent whenever they find it empty.
+        for _ in range(100):
+            with suppress(FileNotFoundError):
+                return os.makedirs(directory, exist_ok=True)
+        os.makedirs(directory, exist_ok=True)
 
     def delete(self, path: str) -> None:
         with suppress(FileNotFoundError):
