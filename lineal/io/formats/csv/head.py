@@ -11,8 +11,8 @@ from lineal.io.formats.textual import BLOCK_BYTES
 
 SEPARATORS = (b",", b";", b"\t", b"|")
 _SAMPLE = 50
-# Excel reads and writes this as a first line.
-_SEP_LINE = re.compile(rb'"?sep=([^\r\n])"?[,;]*(?:\r\n?|\n)', re.IGNORECASE)
+# Excel reads and writes this as a first line. With a letter or a digit it is data.
+_SEP_LINE = re.compile(rb'"?sep=([^\w\r\n])"?[,;]*(?:\r\n?|\n)', re.IGNORECASE)
 
 
 def take_head(blocks: Iterator[bytes]) -> bytes:
