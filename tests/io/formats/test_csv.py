@@ -267,3 +267,10 @@ def test_a_schema_that_renames_one_column_does_not_swap_the_others(parse):
     assert parse(text, "b int, a int, x int", header=True) == [(1, 2, 3)]
     with pytest.raises(MalformedInputError, match="enforceSchema=True"):
         parse(text, "a int, b int, x int", header=True)
+
+
+def test_only_a_real_separator_makes_excels_separator_line(sc, tmp_path):
+    (data := tmp_path / "settings.csv").write_text("sep=x\nquote=y\n")
+    assert sc.csvFile(data).collect() == [("sep=x",), ("quote=y",)]
+    (saved := tmp_path / "excel.csv").write_text("sep=;\na;b\n")
+    assert sc.csvFile(saved).collect() == [("a", "b")]
