@@ -9,7 +9,8 @@ import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from lineal.accumulators import Accumulator, AccumulatorParam, AddingAccumulatorParam
+from lineal import accumulators
+from lineal.accumulators import Accumulator, AccumulatorParam
 from lineal.broadcast import Broadcast
 from lineal.errors import UnsupportedError
 from lineal.files import SparkFiles
@@ -21,6 +22,11 @@ T = TypeVar("T")
 Path = str | os.PathLike[str]
 
 PACKAGE_EXTENSIONS = (".zip", ".egg", ".jar", ".whl")
+_DEFAULT_PARAMS: dict[type, AccumulatorParam[Any]] = {
+    int: accumulators.INT_ACCUMULATOR_PARAM,
+    float: accumulators.FLOAT_ACCUMULATOR_PARAM,
+    complex: accumulators.COMPLEX_ACCUMULATOR_PARAM,
+}
 
 
 def broadcast(self: SparkContext, value: T) -> Broadcast[T]:
@@ -44,10 +50,10 @@ def accumulator(
     4
     """
     if accum_param is None:
-        zeros: list[Any] = [kind() for kind in (int, float, complex) if isinstance(value, kind)]
-        if not zeros:
+        known = [param for kind, param in _DEFAULT_PARAMS.items() if isinstance(value, kind)]
+        if not known:
             raise TypeError(f"an accumulator of {type(value).__name__} needs an AccumulatorParam")
-        accum_param = AddingAccumulatorParam(zeros[0])
+        accum_param = known[0]
     return Accumulator(None, value, accum_param)
 
 

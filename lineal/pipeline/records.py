@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 from lineal.pipeline.inlining import expression_of, variable
 from lineal.pipeline.loop import MOST_STEPS, Loop
@@ -12,11 +12,6 @@ from lineal.pipeline.steps import Kind, Step
 Chunks = Iterable[Iterable[Any]]
 
 
-class _Source(NamedTuple):
-    function: Callable[..., Chunks]
-    arguments: tuple[Any, ...]
-
-
 class Records:
     """Nothing runs until the records are read, and reading them again runs it again.
 
@@ -24,11 +19,11 @@ class Records:
     consumers take batches, or add their code to `loop()`. No consumer may alter a batch.
     """
 
-    __slots__ = ("_source", "_steps", "depth")
+    __slots__ = ("_arguments", "_source", "_steps", "depth")
 
     def __init__(self, source: Callable[..., Chunks], *arguments: Any) -> None:
         """The records in the chunks of `source(*arguments)`. Any iterable is a chunk."""
-        self._source = _Source(source, arguments)
+        self._source, self._arguments = source, arguments
         self._steps: tuple[Step, ...] = ()
         # How many generators are stacked up when this is read.
         self.depth: int = 1 + max((a.depth for a in arguments if type(a) is Records), default=0)
@@ -42,7 +37,7 @@ class Records:
         return self._with((*self._steps, step))
 
     def _with(self, steps: tuple[Step, ...]) -> "Records":
-        other = Records(self._source.function, *self._source.arguments)
+        other = Records(self._source, *self._arguments)
         other._steps = steps
         return other
 
@@ -81,7 +76,7 @@ class Records:
 
     def source_chunks(self) -> Iterator[Iterable[Any]]:
         # A generator, so that a StopIteration from the source is an error to its reader.
-        yield from self._source.function(*self._source.arguments)
+        yield from self._source(*self._arguments)
 
     def chunks(self) -> Iterator[Iterable[Any]]:
         """The records in whatever form they have, with no batching that was not there."""

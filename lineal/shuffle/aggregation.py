@@ -22,7 +22,6 @@ GiveUp = Callable[[], object]
 _MISSING = object()
 _KEY_COST = 2  # a table pays if it merges this many values for each key that it takes
 _COUNTING_STEP = 128  # keys between two looks at memory
-_COUNTING_STEP = 128  # keys between two looks at memory
 _DISTINCT_STEP = 4096
 
 

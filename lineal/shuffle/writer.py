@@ -44,10 +44,8 @@ class ShuffleWriter(NamedTuple):
         else:
             batches = records.pairs(self.loose) if self.partitioning.keyed else records.batches()
         slices, batches = self.slicing.decide(batches)
-        count, route = (
-            slices * self.partitioning.numPartitions,
-            self.partitioning.router(index, slices),
-        )
+        count = slices * self.partitioning.numPartitions
+        route = self.partitioning.router(index, slices)
         keys.opaque_keys.clear()
         with creating(path, count) as writer:
             for partition, batch, data, _ in encode(batches, route, count):

@@ -145,9 +145,6 @@ class RDD(Generic[T_co]):
         """Each partition as the chunks that `f` makes of its index and its records."""
         return self._step(Kind.PARTITION, f, preserving)
 
-    def _flat_map_chunks(self, f: Callable[[int, Iterator[list[Any]]], Chunks]) -> RDD[Any]:
-        return self._transform(lambda index, records: f(index, records.lists()))
-
     def _map_batches(self, f: Callable[[int, Iterator[list[Any]]], Iterable[Any]]) -> RDD[Any]:
         return self._transform(lambda index, records: [f(index, records.lists())])
 

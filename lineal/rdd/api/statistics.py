@@ -107,7 +107,7 @@ def histogram(self: RDD[Any], buckets: int | Sequence[Any]) -> tuple[Sequence[An
 def _even_edges(values: RDD[Any], buckets: int) -> list[Any]:
     if buckets < 1:
         raise ValueError(f"there must be at least one bucket, not {buckets}")
-    ends = values._flat_map_chunks(lambda _, batches: ([min(b), max(b)] for b in batches)).collect()
+    ends = values._transform(lambda _, part: ([min(b), max(b)] for b in part.lists())).collect()
     if not ends:
         raise ValueError("cannot make buckets for an empty RDD")
     low, high = min(ends), max(ends)
