@@ -1,36 +1,58 @@
-"""Recovering the expression of a simple function, so that a loop can evaluate it in place.
-
-An expression is used only if compiling it gives the function's very own bytecode, so stale or
-misread source can cost speed but never change a result. All else is called as usual.
-"""
+"""A simple function as lines that a loop can run in place. All others are called as usual."""
 
 import ast
-import dis
 import functools
-import inspect
+import json
 import operator
-import warnings
+import re
+from collections.abc import Callable
 from types import CodeType, FunctionType, ModuleType
 from typing import NamedTuple
 
+from lineal.pipeline.recovery import statements_of
+from lineal.pipeline.shortcuts import json_loads
 from lineal.pipeline.steps import Function
 
 PREFIX = "_l_"  # of every name that generated code adds to the function's own
 
+_LOADS, _SHORTCUT = f"{PREFIX}loads", f"{PREFIX}shortcut"
+# What every loop must define for the expressions made here.
+NAMES = {_LOADS: json.loads, _SHORTCUT: json_loads}
+
 _OPERATORS = {id(operator.add): "+", id(operator.mul): "*"}
-_FRAME_READERS = {"locals", "vars", "dir", "eval", "exec", "super", "_getframe", "currentframe"}
-_OWN_SCOPE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
-_VARIADIC = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
-_BOOKKEEPING = {"RESUME", "COPY_FREE_VARS", "RETURN_VALUE", "NOP"}
+_PLACEHOLDER = re.compile(rf"{PREFIX}variable(\d+)_(?:item(\d+)_)?")
+
+Frame = tuple[str, int, str]  # what a traceback would have shown
 
 
 class Expression(NamedTuple):
-    """Source in which `variable(i)` stands for parameter i, and then for each closure cell."""
+    """Source in which `variable(i)` stands for parameter i, then each cell, then each local."""
 
     source: str
-    items: tuple[str, ...] = ()  # the source of the key and of the value, if it makes a pair
+    items: tuple[str, ...] = ()  # the source of each, if it makes a tuple of two or more
     uses_globals: bool = False
-    frame: tuple[str, int, str] | None = None  # what a traceback would have shown for the call
+    frame: Frame | None = None
+    before: tuple[tuple[str, Frame], ...] = ()  # the statements that lead up to it
+    locals: int = 0
+
+    def items_read(self) -> int | None:
+        """How many items its first parameter must have; None if it needs that as a whole."""
+        text = " ".join([self.source, *(source for source, _ in self.before)])
+        found = [item for index, item in _PLACEHOLDER.findall(text) if index == "0"]
+        return max(map(int, found), default=-1) + 1 if all(found) else None
+
+    def renamed(self, name_of: Callable[[int, int | None], str]) -> "Expression":
+        """With the names that `name_of` gives a variable, or a numbered item of it."""
+
+        def name(match: re.Match[str]) -> str:
+            return name_of(int(match[1]), int(match[2]) if match[2] else None)
+
+        rename = functools.partial(_PLACEHOLDER.sub, name)
+        return self._replace(
+            source=rename(self.source),
+            items=tuple(map(rename, self.items)),
+            before=tuple((rename(source), frame) for source, frame in self.before),
+        )
 
 
 def variable(index: int) -> str:
@@ -41,80 +63,75 @@ def expression_of(function: Function, arity: int) -> Expression | None:
     call = function.call
     if arity == 2 and id(call) in _OPERATORS:
         return Expression(f"{variable(0)} {_OPERATORS[id(call)]} {variable(1)}")
-    if type(call) is not FunctionType or call.__code__.co_argcount != arity or not function.line:
+    if arity == 1 and call is NAMES[_LOADS]:
+        return Expression(f"{_SHORTCUT}({variable(0)})")
+    if type(call) is not FunctionType or not function.source:
         return None
     code = call.__code__
+    if not 0 <= code.co_argcount - arity <= len(call.__defaults__ or ()):
+        return None
     modules = tuple(n for n in code.co_names if isinstance(call.__globals__.get(n), ModuleType))
-    return _recover(code, code.co_filename, function.line, modules)
+    # Equal code objects can differ in their file.
+    return _expression(code, code.co_filename, function.source, modules)
 
 
 def is_addition(function: Function) -> bool:
     found = expression_of(function, 2)
-    return found is not None and found.source == f"{variable(0)} + {variable(1)}"
+    return bool(found and not found.before and found.source == f"{variable(0)} + {variable(1)}")
 
 
 @functools.lru_cache(maxsize=1024)
-def _recover(code: CodeType, file: str, line: str, modules: tuple[str, ...]) -> Expression | None:
-    if not _is_simple(code) or PREFIX in line:
+def _expression(
+    code: CodeType, file: str, source: str, modules: tuple[str, ...]
+) -> Expression | None:
+    body = None if PREFIX in source else statements_of(code, source, modules)
+    if body is None:
         return None
-    spans = [
-        instruction.positions
-        for instruction in dis.get_instructions(code)
-        if instruction.opname not in _BOOKKEEPING and instruction.positions
-    ]
-    numbers = {span.lineno for span in spans} | {span.end_lineno for span in spans}
-    if len(numbers) != 1 or not (number := numbers.pop()):
-        return None
-    start = min(span.col_offset or 0 for span in spans)
-    end = max(span.end_col_offset or 0 for span in spans)
-    try:
-        with warnings.catch_warnings(action="error"):
-            tree = ast.parse(line.encode()[start:end], mode="eval").body
-            # A call on an imported name compiles differently, and only the file knows which are.
-            guesses = dict.fromkeys([modules, (), code.co_names])
-            if not any(_compiles_to(code, tree, imported) for imported in guesses):
-                return None
-    except (SyntaxError, ValueError, Warning):
-        return None
-
-    own = code.co_varnames + code.co_freevars
-    names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
-    uses_globals = any(name.id not in own for name in names)
+    names = [node for each in body for node in ast.walk(each) if isinstance(node, ast.Name)]
+    given = code.co_varnames[: code.co_argcount] + code.co_freevars
+    stored = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+    own = [name for name in code.co_varnames if name in stored]
+    numbers = {name: number for number, name in enumerate([*given, *own])}
+    uses_globals = any(name.id not in numbers for name in names)
     for name in names:
-        if name.id in own:
-            name.id = variable(own.index(name.id))
-    items = tree.elts if isinstance(tree, ast.Tuple) else []
-    is_pair = len(items) == 2 and not any(isinstance(item, ast.Starred) for item in items)
-    pair = tuple(map(ast.unparse, items)) if is_pair else ()
-    return Expression(ast.unparse(tree), pair, uses_globals, (file, number, code.co_name))
+        if name.id in numbers:
+            name.id = variable(numbers[name.id])
 
-
-def _is_simple(code: CodeType) -> bool:
-    """No variable of its own, no inner scope, and no interest in its frame."""
-    return not (
-        code.co_flags & (_OWN_SCOPE | _VARIADIC)
-        or code.co_nlocals != code.co_argcount
-        or code.co_cellvars
-        or any(isinstance(constant, CodeType) for constant in code.co_consts)
-        or _FRAME_READERS.intersection(code.co_names)
-        or any(
-            instruction.opname.startswith("STORE_") for instruction in dis.get_instructions(code)
-        )
+    *earlier, (last, frame) = (
+        (_Rewriter(modules).visit(each), (file, each.lineno, code.co_name)) for each in body
     )
+    # A parameter that is assigned to gets a local of its own, or the loop's record would change.
+    copies = [
+        (f"{variable(numbers[name])} = {variable(number)}", frame)
+        for number, name in enumerate(given)
+        if name in stored
+    ]
+    before = (*copies, *((ast.unparse(each), place) for each, place in earlier))
+    items = last.value.elts if isinstance(last.value, ast.Tuple) else []
+    if len(items) < 2 or any(isinstance(item, ast.Starred) for item in items):
+        items = []
+    result = ast.unparse(last.value)
+    return Expression(result, tuple(map(ast.unparse, items)), uses_globals, frame, before, len(own))
 
 
-def _compiles_to(code: CodeType, tree: ast.expr, imported: tuple[str, ...]) -> bool:
-    source = "".join(f"import {name}\n" for name in imported) + (
-        f"def outer({', '.join(code.co_freevars)}):\n"
-        f" return lambda {', '.join(code.co_varnames)}: ({ast.unparse(tree)})"
-    )
-    rebuilt = compile(source, "", "exec", dont_inherit=True)
-    for _ in range(2):
-        rebuilt = next(inner for inner in rebuilt.co_consts if isinstance(inner, CodeType))
-    return _meaning(rebuilt) == _meaning(code)
+class _Rewriter(ast.NodeTransformer):
+    def __init__(self, modules: tuple[str, ...]) -> None:
+        self._spellings = {"loads", *(f"{module}.loads" for module in modules)}
 
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        """Take the shortcut, if the name turns out to mean `json.loads` when it is called."""
+        self.generic_visit(node)
+        plain = len(node.args) == 1 and not (node.keywords or type(node.args[0]) is ast.Starred)
+        if plain and (name := ast.unparse(node.func)) in self._spellings:
+            choice = f"{_SHORTCUT} if {name} is {_LOADS} else {name}"
+            node.func = ast.parse(choice, mode="eval").body
+        return node
 
-def _meaning(code: CodeType) -> object:
-    # By repr, since 1 == 1.0 == True. The first constant of a function is its docstring.
-    constants = [sorted(map(repr, c)) if type(c) is frozenset else repr(c) for c in code.co_consts]
-    return code.co_code, code.co_names, code.co_freevars, constants[1:]
+    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        """Give `record[2]` a name, so that a loop that has that item at hand needs no tuple."""
+        match node:
+            case ast.Subscript(ast.Name(name), ast.Constant(index), ast.Load()) if (
+                name == variable(0) and type(index) is int
+            ):
+                return ast.Name(f"{name}item{index}_")
+        return self.generic_visit(node)

@@ -10,7 +10,7 @@ Word count becomes, less the prefix that keeps these names apart from the user's
                 v5 = table.get(v3, missing)
                 ...
 
-No generator is stacked on another, no pair is built only to be taken apart, and simple lambdas
+No generator is stacked on another, no tuple is built only to be taken apart, and simple functions
 are not even called. The loop is itself a generator, so a `StopIteration` from a user's function
 becomes an error and cannot pass for the end of the data.
 """
@@ -23,7 +23,8 @@ from types import CellType, CodeType, FrameType, FunctionType
 from typing import Any, NamedTuple, cast
 
 from lineal.memory import gauge
-from lineal.pipeline.inlining import PREFIX, Expression, expression_of, variable
+from lineal.pipeline.inlining import NAMES, PREFIX, Expression, Frame, expression_of
+from lineal.pipeline.recovery import inner_code
 from lineal.pipeline.steps import Function, Kind, Step
 
 FILE_NAME = "<lineal loop>"
@@ -31,13 +32,14 @@ MOST_STEPS = 16  # Python nests at most 20 loops
 
 _ORIGINS = f"{PREFIX}origins"
 _HEADER_LINES = 2
+_SOURCE_LINES = 2
 
 
 class Origin(NamedTuple):
     """Whose code a generated line stands for."""
 
     site: str
-    frame: tuple[str, int, str] | None
+    frame: Frame | None
 
 
 def origin_of(frame: FrameType, line: int) -> Origin | None:
@@ -54,13 +56,13 @@ class Loop:
     def __init__(self, steps: Iterable[Step] = ()) -> None:
         self._lines: list[str] = []
         self._origins: list[Origin] = []
-        self._arguments: dict[str, Any] = {_ORIGINS: self._origins}
+        self._arguments: dict[str, Any] = {_ORIGINS: self._origins, **NAMES}
         self._cells: dict[str, CellType] = {}
         self._globals: dict[str, Any] | None = None
         self._numbers = itertools.count()
         self._depth = 0
         self._site = ""
-        # The current record: one variable, or two if it is a pair that was never built.
+        # The current record: one variable, or several if it is a tuple that was never built.
         self._record: tuple[str, ...] = (self.variable(),)
         self._enter(f"for {PREFIX}chunk in {PREFIX}chunks:")
         self._enter(f"for {self._record[0]} in {PREFIX}chunk:")
@@ -77,7 +79,7 @@ class Loop:
         self._arguments[name] = value
         return name
 
-    def line(self, text: str, frame: tuple[str, int, str] | None = None) -> None:
+    def line(self, text: str, frame: Frame | None = None) -> None:
         self._lines.append(" " * self._depth + text)
         self._origins.append(Origin(self._site, frame))
 
@@ -98,21 +100,26 @@ class Loop:
 
     def record(self) -> str:
         """A variable that holds the current record."""
-        if len(self._record) == 2:
-            pair, self._record = self._record, (self.variable(),)
-            self.line(f"{self._record[0]} = {pair[0]}, {pair[1]}")
+        if len(self._record) > 1:
+            items, self._record = self._record, (self.variable(),)
+            self.line(f"{self._record[0]} = {', '.join(items)}")
         return self._record[0]
 
     def pair(self, loose: bool = False) -> tuple[str, ...]:
         """Variables that hold the record's key and value. If `loose`, it may have more items."""
-        if len(self._record) == 1:
-            record, self._record = self._record[0], (self.variable(), self.variable())
-            items = f"{record}[0], {record}[1]" if loose else record
-            self.line(f"{', '.join(self._record)} = {items}")
+        if len(self._record) != 2:
+            record, self._record = self.record(), (self.variable(), self.variable())
+            names = ", ".join(self._record)
+            if loose:
+                self.line(f"{names} = {record}[0], {record}[1]")
+            elif len(self._lines) == _SOURCE_LINES:  # `zip` then reuses one tuple
+                self._lines[-1] = self._lines[-1].replace(f"for {record} ", f"for {names} ")
+            else:
+                self.line(f"{names} = {record}")
         return self._record
 
     def call(self, function: Function, *arguments: str) -> str:
-        """A variable that holds the function's result."""
+        """A variable that holds the function's result for these, or else for the record."""
         return self._call(function, arguments, split=False)[0]
 
     def pause_each_tick(self) -> None:
@@ -135,13 +142,13 @@ class Loop:
         kind, function = step
         self._site = function.site
         if kind is Kind.MAP:
-            self._record = self._call(function, (self.record(),), split=True)
+            self._record = self._call(function, (), split=True)
         elif kind is Kind.FILTER:
-            self.line(f"if not {self.call(function, self.record())}: continue")
+            self.line(f"if not {self.call(function)}: continue")
         elif kind is Kind.FLAT_MAP:
-            self._record = (self._each(self.call(function, self.record())),)
+            self._record = (self._each(self.call(function)),)
         elif kind is Kind.KEY_BY:
-            self._record = (self.call(function, self.record()), self.record())
+            self._record = (self.call(function), self.record())
         else:
             key, value = self.pair(loose=True)
             value = self.call(function, value)
@@ -154,40 +161,61 @@ class Loop:
 
     def _call(self, function: Function, arguments: tuple[str, ...], split: bool) -> tuple[str, ...]:
         self._site = function.site
-        expression = self._inlined(function, arguments) or Expression(
-            f"{self.bind(function.call)}({', '.join(arguments)})"
-        )
+        expression = self._inlinable(function, len(arguments) or 1)
+        if expression is None:
+            result, given = self.variable(), ", ".join(arguments) or self.record()
+            self.line(f"{result} = {self.bind(function.call)}({given})")
+            return (result,)
+        own = [self.variable() for _ in range(expression.locals)]
+        expression = self._named(expression, function, arguments, own)
+        for statement, frame in expression.before:
+            self.line(statement, frame)
         results = []
         for source in expression.items if split and expression.items else [expression.source]:
-            if source in arguments:
+            if source in (*(arguments or self._record), *own):
                 results.append(source)
             else:
                 results.append(self.variable())
                 self.line(f"{results[-1]} = {source}", expression.frame)
+        # As on a return: a file that only a local holds must be closed before the next step.
+        if spent := [name for name in own if name not in results]:
+            self.line(f"del {', '.join(spent)}")
         return tuple(results)
 
-    def _inlined(self, function: Function, arguments: tuple[str, ...]) -> Expression | None:
-        expression = expression_of(function, len(arguments))
-        if expression is None:
-            return None
-        if expression.uses_globals:
+    def _inlinable(self, function: Function, arity: int) -> Expression | None:
+        expression = expression_of(function, arity)
+        if expression and expression.uses_globals:
             # The loop runs in the function's own globals, and can have only one set of them.
             namespace = cast(FunctionType, function.call).__globals__
             if self._globals is not None and self._globals is not namespace:
                 return None
             self._globals = namespace
-        closure = getattr(function.call, "__closure__", None)
-        cells = {self.variable(): cell for cell in closure or ()}
-        self._cells |= cells
-        sources = [expression.source, *expression.items]
-        for index, name in enumerate([*arguments, *cells]):
-            sources = [source.replace(variable(index), name) for source in sources]
-        return expression._replace(source=sources[0], items=tuple(sources[1:]))
+        return expression
+
+    def _named(
+        self, expression: Expression, function: Function, arguments: tuple[str, ...], own: list[str]
+    ) -> Expression:
+        """The expression in this loop's variables."""
+        items: tuple[str, ...] = ()
+        if not arguments and len(self._record) > 1:
+            read = expression.items_read()
+            items = self._record if read is not None and read <= len(self._record) else ()
+        names = list(arguments) or ["" if items else self.record()]
+        if type(call := function.call) is FunctionType:
+            if omitted := call.__code__.co_argcount - len(names):
+                names += map(self.bind, (call.__defaults__ or ())[-omitted:])
+            cells = {self.variable(): cell for cell in call.__closure__ or ()}
+            self._cells |= cells
+            names += [*cells, *own]
+
+        def name_of(index: int, item: int | None) -> str:
+            if item is None:
+                return names[index]
+            return items[item] if items else f"{names[index]}[{item}]"
+
+        return expression.renamed(name_of)
 
 
 @functools.lru_cache(maxsize=512)
 def _compile(source: str) -> CodeType:
-    code = compile(source, FILE_NAME, "exec", dont_inherit=True)
-    for _ in range(2):
-        code = next(inner for inner in code.co_consts if isinstance(inner, CodeType))
-    return code
+    return inner_code(source, FILE_NAME)

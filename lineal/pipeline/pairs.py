@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-_SLICE = 8192
+_SLICE = 2048
 
 
 class Pairs:

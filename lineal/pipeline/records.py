@@ -52,7 +52,7 @@ class Records:
         *earlier, last = self._steps
         if last.kind is Kind.FLAT_MAP:  # whose items then need no Python code at all
             loop = Loop(earlier)
-            loop.line(f"yield {loop.bind(iter)}({loop.call(last.function, loop.record())})")
+            loop.line(f"yield {loop.bind(iter)}({loop.call(last.function)})")
             return chain.from_iterable(loop.compile()(self.source_chunks()))
         loop = self.loop()
         loop.line(f"yield {loop.record()}")
@@ -64,7 +64,7 @@ class Records:
         made = expression_of(last.function, 1) if last and last.kind is Kind.MAP else None
         if made is None or made.items[1:] != ("1",):
             return None
-        if made.items[0] == variable(0):
+        if made.items[0] == variable(0) and not made.before:
             return iter(self._with(self._steps[:-1]))
         loop = self.loop()
         loop.line(f"yield {loop.pair()[0]}")

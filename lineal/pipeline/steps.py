@@ -6,6 +6,8 @@ from collections.abc import Callable
 from types import FunctionType
 from typing import Any, NamedTuple
 
+_MOST_LINES = 40  # beside a longer function, calling it costs nothing
+
 
 class Kind(enum.Enum):
     MAP = enum.auto()
@@ -23,8 +25,8 @@ class Function(NamedTuple):
 
     call: Callable[..., Any]
     site: str
-    # Its last line of source, which only the driver can read in a notebook. See `inlining`.
-    line: str = ""
+    # Its lines of source, which only the driver can read in a notebook. See `inlining`.
+    source: str = ""
 
     @classmethod
     def of(cls, call: Callable[..., Any], site: str) -> "Function":
@@ -34,7 +36,8 @@ class Function(NamedTuple):
             return cls(call, site)
         code = call.__code__
         last = max(number or 0 for _, _, number in code.co_lines())
-        return cls(call, site, linecache.getline(code.co_filename, last))
+        lines = linecache.getlines(code.co_filename)[code.co_firstlineno - 1 : last]
+        return cls(call, site, "".join(lines) if len(lines) <= _MOST_LINES else "")
 
 
 class Step(NamedTuple):

@@ -18,7 +18,8 @@ from lineal.pipeline.steps import Function, Kind, Step
 _files = count()
 
 MODULE = """\
-import math
+import json, math
+from json import loads
 from os import path
 limit = 2
 def helper(x):
@@ -28,14 +29,16 @@ def bump(x):
     limit += 1
     return x
 def make(captured):
-    return [
+    made = []
 {}
-    ]
+    return made
 """
 
-leaves = st.sampled_from(["x", "x", "1", "0", "1.0", "'é'", "None", "limit", "captured", "unknown"])
+LEAVES = "x x x x[0] x[1] x[2] x[-1] x[True] y y d 1 0 1.0 'é' None limit captured unknown"
+leaves = st.sampled_from(LEAVES.split(" "))
 FORMS = (
-    "{} + {};{} * 2 - {};{} // {};({}, {});[{}, {}];({}) if x else {};{} < {};{} and {};not {};"
+    "{} + {};{} * 2 - {};{} // {};({}, {});({}, {}, x);[{}, {}];({}) if x else {};"
+    "{} < {};{} and {};not {};json.loads({});loads(str({}));"
     "helper({});bump({});math.sqrt({});path.basename({});({})[0];str({}).upper();({}, *{});"
     "[y for y in {}];(y := {});f'{{x}}' + {};(\n{},\n{});x in {{1, 2}} or {};(lambda: {})()"
 )
@@ -46,7 +49,17 @@ expressions = st.recursive(
     ),
     max_leaves=4,
 )
-kinds = st.sampled_from([kind for kind in Kind if kind is not Kind.PARTITION])
+STATEMENTS = (
+    "y = {};y = {};x = {};d = {};y, z = {};y, *x = {};x += {};y += {};d += [{}];x[0] = {};{};"
+    "d.append({});'doc';if x: return {};del x;global limit;limit = {};captured = {};y = x = {}"
+)
+statements = st.builds(str.format, st.sampled_from(STATEMENTS.split(";")), expressions)
+functions = st.builds("    made.append(lambda x, y=2, d=[]: {})".format, expressions) | st.builds(
+    "    @made.append\n    def f(x, d=[]):\n{}        return {}".format,
+    st.lists(statements.map("        {}\n".format), max_size=3).map("".join),
+    expressions | st.builds("{}, {}, {}".format, leaves, leaves, leaves),
+)
+kinds = st.sampled_from([Kind.MAP, *(kind for kind in Kind if kind is not Kind.PARTITION)])
 values = st.integers(0, 3) | st.tuples(st.integers(0, 2), st.integers(0, 2)) | st.just("ab")
 
 
@@ -85,12 +98,10 @@ def outcome(records, name, frames_of):
 
 @pytest.mark.filterwarnings("ignore::SyntaxWarning")
 @settings(max_examples=1500)
-@given(
-    st.lists(st.tuples(kinds, expressions), min_size=1, max_size=3), st.lists(values, max_size=4)
-)
+@given(st.lists(st.tuples(kinds, functions), min_size=1, max_size=3), st.lists(values, max_size=4))
 def test_a_fused_loop_equals_stacked_generators(steps, data):
     name = f"<generated {next(_files)}>"
-    source = MODULE.format("\n".join(f"        lambda x: {body}," for _, body in steps))
+    source = MODULE.format("\n".join(function for _, function in steps))
     try:
         plain, fused = iter(data), Records(lambda: [data])
         for (kind, _), ours, theirs in zip(steps, load(source, name), load(source, name)):
@@ -110,9 +121,22 @@ def one_line(pair):
     return pair[0], math.sqrt(pair[1])
 
 
+def several_lines(line: str, separator=","):
+    """With a docstring."""
+    line = line.strip()
+    name, count = line.split(separator)
+    return name, int(count), None
+
+
 def test_simple_functions_are_inlined():
     offset = 1
-    for f in (lambda w: (w, 1), lambda s: s.split(","), lambda n: n + offset, one_line):
+    for f in (
+        lambda w: (w, 1),
+        lambda s: s.split(","),
+        lambda n: n + offset,
+        one_line,
+        several_lines,
+    ):
         assert expression_of(Function.of(f, "here"), 1)
 
 
@@ -120,9 +144,27 @@ def test_source_that_has_changed_is_not_trusted():
     function = Function.of(lambda n: n + 1, "here")
     assert expression_of(function, 1)
     for stale in ("n + 2", "n - 1", "m + 1", "n +1."):
-        assert (
-            expression_of(function._replace(line=function.line.replace("n + 1", stale)), 1) is None
-        )
+        source = function.source.replace("n + 1", stale)
+        assert expression_of(function._replace(source=source), 1) is None
+
+
+def test_source_that_has_moved_is_not_trusted():
+    function = Function.of(several_lines, "here")
+    moved = function.source.replace("    return", "\n    return")
+    assert expression_of(function._replace(source=moved), 1) is None
+
+
+def test_a_local_is_released_before_the_next_step(tmp_path):
+    def write(path):
+        file = open(path, "w")  # noqa: SIM115
+        file.write("flushed")
+        return path
+
+    records = Records(lambda: [[tmp_path / "file"]])
+    for f in (write, lambda path: path.read_text()):
+        records = records.then(Step(Kind.MAP, Function.of(f, "here")), 0)
+    with pytest.warns(ResourceWarning):
+        assert list(records) == ["flushed"]
 
 
 def test_a_function_that_reads_its_frame_is_called():
