@@ -33,14 +33,31 @@ class TooLargeError(Exception):
 
 def dumps(value: Any, limit: int | None = None) -> bytes:
     """Pickle records for `pickle.loads`, giving up once the result passes `limit` bytes."""
-    return dumps_measured(value, limit)[0]
+    return Dumper().dumps(value, limit)[0]
 
 
-def dumps_measured(value: Any, limit: int | None) -> tuple[bytes, int]:
-    """The pickle, and how much of it is class definitions, which no limit applies to."""
-    buffer = _LimitedBuffer(sys.maxsize if limit is None else limit)
-    _RecordPickler(buffer).dump(value)
-    return buffer.getvalue(), buffer.definitions
+class Dumper:
+    """`dumps` for many values in turn. Making a pickler costs as much as a hundred records."""
+
+    def __init__(self) -> None:
+        self._sink = _Sink()
+        self._pickler: _RecordPickler | None = None
+
+    def dumps(self, value: Any, limit: int | None) -> tuple[bytes, int]:
+        """The pickle, and how much of it is class definitions, which no limit applies to."""
+        sink, pickler = self._sink, self._pickler
+        if pickler is None or pickler.registered != copyreg.dispatch_table:
+            pickler = _RecordPickler(sink)
+        self._pickler = None  # one that has failed is not used again
+        sink.room, sink.definitions = sys.maxsize if limit is None else limit, 0
+        try:
+            pickler.dump(value)
+            data = b"".join(sink.parts)
+        finally:
+            sink.parts.clear()
+        pickler.clear_memo()
+        self._pickler = pickler
+        return data, sink.definitions
 
 
 def loads_code(data: bytes) -> Any:
@@ -55,16 +72,17 @@ def dumps_code(value: Any) -> bytes:
     return buffer.getvalue()
 
 
-class _LimitedBuffer(io.BytesIO):
-    def __init__(self, limit: int) -> None:
-        self._room = limit
-        self.definitions = 0
+class _Sink:
+    def __init__(self) -> None:
+        self.parts: list[bytes] = []
+        self.room = self.definitions = 0
 
-    def write(self, data: Any) -> int:
-        self._room -= memoryview(data).nbytes
-        if self._room + self.definitions < 0:
+    def write(self, data: Any) -> None:
+        exact = type(data) is bytes
+        self.room -= len(data) if exact else memoryview(data).nbytes
+        if self.room + self.definitions < 0:
             raise TooLargeError
-        return super().write(data)
+        self.parts.append(data if exact else memoryview(data).tobytes("A"))
 
 
 class _CodePickler(cloudpickle.Pickler):  # type: ignore[misc]
@@ -76,14 +94,19 @@ class _CodePickler(cloudpickle.Pickler):  # type: ignore[misc]
 class _RecordPickler(pickle.Pickler):
     """cloudpickle's own hooks cost a microsecond an object, and only code needs them."""
 
-    def __init__(self, file: _LimitedBuffer) -> None:
+    def __init__(self, file: _Sink) -> None:
         self._file = file
+        self.registered = copyreg.dispatch_table.copy()
         self.dispatch_table = copyreg.dispatch_table | _REDUCERS
         super().__init__(file, pickle.HIGHEST_PROTOCOL)
 
     @functools.cached_property
     def _code_pickler(self) -> _CodePickler:
         return _CodePickler(io.BytesIO())
+
+    def clear_memo(self) -> None:
+        super().clear_memo()
+        self.__dict__.pop("_code_pickler", None)  # it remembers globals by their address
 
     def reducer_override(self, value: Any) -> Any:
         if not isinstance(value, _CODE):

@@ -16,8 +16,9 @@ from lineal.io.opening import open_split, read_range
 from lineal.io.planning import Split
 from lineal.io.stores import FileInfo, Stores
 
-# Small enough for a block and its lines to stay in the processor's cache.
 BLOCK_BYTES = 256 << 10
+# Small enough for the lines, and the records made of them, to stay in the processor's cache.
+_LINES_BYTES = 32 << 10
 _PROBE_BYTES = 16 << 10
 _LINE_END = re.compile(rb"\r\n?|\n")
 
@@ -38,7 +39,7 @@ def can_cut(path: str, encoding: str = "utf-8") -> bool:
 
 
 def line_blocks(
-    stores: Stores, split: Split, encoding: str = "utf-8", step: int = BLOCK_BYTES
+    stores: Stores, split: Split, encoding: str = "utf-8", step: int = _LINES_BYTES
 ) -> Iterator[bytes]:
     """Blocks of whole lines with their line ends, without the file's byte-order mark."""
     with open_split(stores, split) as stream:
@@ -46,7 +47,9 @@ def line_blocks(
         if start <= split.end:
             end = next_line(stream, split.file, split.end, split.file.size)
             end = min(end, split.file.size)
-            chunks = content(stream, split.file, start, end, encoding, step)
+            chunks = content(stream, split.file, start, end, encoding, max(step, BLOCK_BYTES))
+            if step < BLOCK_BYTES:
+                chunks = (c[at : at + step] for c in chunks for at in range(0, len(c), step))
             yield from whole_lines(chunks if start else _without_mark(chunks))
 
 

@@ -2,7 +2,9 @@
 
 from collections import _count_elements, deque  # type: ignore[attr-defined]
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from itertools import chain, islice, repeat
+from operator import countOf
 from typing import Any, NamedTuple
 
 from lineal.memory import Allowance
@@ -13,11 +15,9 @@ from lineal.pipeline.records import Chunks, Records
 from lineal.pipeline.steps import Function
 from lineal.shuffle.encoding import steady
 from lineal.shuffle.overflow import tables
+from lineal.shuffle.reader import ShuffleInput
 from lineal.shuffle.slicing import TABLE_RECORDS, by_slice
 from lineal.shuffle.spill import Spill
-
-# Passed to allow giving up combining before a shuffle, and called if that happens.
-GiveUp = Callable[[], object]
 
 _MISSING = object()
 _KEY_COST = 2  # a table pays if it merges this many values for each key that it takes
@@ -25,29 +25,44 @@ _COUNTING_STEP = 128  # keys between two looks at memory
 _DISTINCT_STEP = 4096
 
 
+@dataclass
+class Combining:
+    """What a map task's combining may do, and what it has to tell the reducers."""
+
+    may_give_up: bool = False
+    gave_up: bool = False
+    sums_integers: bool = False  # so that the order of additions cannot matter
+
+
 class Aggregator(NamedTuple):
     create: Function | None  # None where a key's first value is its own combiner
     merge_value: Function
     merge_combiners: Function
 
-    def combine(self, records: Records, give_up: GiveUp | None = None) -> Iterator[Pairs]:
+    def combine(self, records: Records, state: Combining | None = None) -> Iterator[Pairs]:
         """A combiner for each key; or several in order, if memory ran short in between.
 
         A large table that is hardly reducing anything is slower than none. If that is allowed it
         is then given up, and the remaining values pass on for `merge_shuffled` to combine.
         """
-        counting = self.create is None and is_addition(self.merge_value)
-        if counting and (keys := records.keys_if_ones()):
-            return _counted(keys, give_up)
-        return self._folded(records, give_up)
+        state = state or Combining()
+        adds = self.create is None and is_addition(self.merge_value)
+        state.sums_integers = adds and is_addition(self.merge_combiners)
+        if adds and (keys := records.keys_if_ones()):
+            yield from _counted(keys, state)
+            return
+        for pairs in self._folded(records, state):
+            if state.sums_integers and countOf(map(type, pairs.values), int) < len(pairs):
+                state.sums_integers = False
+            yield pairs
 
-    def _folded(self, records: Records, give_up: GiveUp | None) -> Iterator[Pairs]:
+    def _folded(self, records: Records, state: Combining) -> Iterator[Pairs]:
         table, deferred, allowance = _new_table(), Pairs([], []), Allowance()
-        passing = deferred if give_up and self.create is None else None
+        passing = deferred if state.may_give_up and self.create is None else None
         run = _folding(records.loop(), table, self.create, self.merge_value, passing)
         for _ in chain(run(records.source_chunks()), [None]):
-            if give_up and deferred:
-                give_up()
+            if deferred:
+                state.gave_up = True
                 yield from _emptied(table)
                 yield deferred.taken()
             elif allowance.exceeded(len(table)):
@@ -59,7 +74,8 @@ class Aggregator(NamedTuple):
         # Each map's deferred values are combined apart from the others', as that map would have
         # combined them. Floats are then added in the same order whether or not it did.
         own, merged = _Combiners(self.merge_value), _Combiners(self.merge_combiners)
-        for [stream] in by_slice([combiners], of_deferred=own.merged):
+        exact = isinstance(combiners, ShuffleInput) and combiners.sums_integers
+        for [stream] in by_slice([combiners], of_deferred=iter if exact else own.merged):
             yield from merged.merged(stream)
 
     def aggregate(self, records: Records) -> Iterator[Pairs]:
@@ -70,14 +86,14 @@ class Aggregator(NamedTuple):
 class Distinct:
     """`Aggregator` for whole records with nothing to merge, which needs no Python loop."""
 
-    def combine(self, records: Records, give_up: GiveUp | None = None) -> Iterator[Pairs]:
+    def combine(self, records: Records, state: Combining) -> Iterator[Pairs]:
         table, allowance, seen = _new_table(), Allowance(), 0
         # In steps of a fixed size, so that the point of giving up does not depend on the clock.
         batches = steady(records.lists(), lambda: _DISTINCT_STEP)
         for batch in batches:
             table.update(zip(batch, repeat(None)))
             seen += len(batch)
-            if give_up and not _pays(len(table), seen):
+            if state.may_give_up and not _room(len(table), seen - len(table)):
                 break
             if allowance.exceeded(len(table)):
                 yield from _emptied(table)
@@ -122,15 +138,15 @@ class _Combiners:
         self._table.clear()
 
 
-def _counted(keys: Iterator[Any], give_up: GiveUp | None) -> Iterator[Pairs]:
+def _counted(keys: Iterator[Any], state: Combining) -> Iterator[Pairs]:
     """Adding ones is counting, for which the standard library has a loop in C."""
     table, allowance, seen = _new_table(), Allowance(), 0
     for key in keys:
         table[key] = table.get(key, 0) + 1
         _count_elements(table, islice(keys, _COUNTING_STEP - 1))
         seen += _COUNTING_STEP
-        if give_up and not _pays(len(table), seen):
-            give_up()
+        if state.may_give_up and not _room(len(table), seen - len(table)):
+            state.gave_up = True
             break
         if allowance.exceeded(len(table)):
             yield from _emptied(table)
@@ -139,8 +155,9 @@ def _counted(keys: Iterator[Any], give_up: GiveUp | None) -> Iterator[Pairs]:
     yield from (Pairs(batch, [1] * len(batch)) for batch in Records(lambda: [keys]).lists())
 
 
-def _pays(keys: int, records: int) -> bool:
-    return (keys - TABLE_RECORDS) * _KEY_COST <= records - keys
+def _room(keys: int, merged: int) -> int:
+    """How many more keys a table may take before combining is given up."""
+    return max(0, TABLE_RECORDS + merged // _KEY_COST - keys)
 
 
 def _new_table() -> dict[Any, Any]:
@@ -159,22 +176,21 @@ def _folding(
 ) -> Callable[[Chunks], Iterator[None]]:
     key, value = loop.pair()
     table, missing, old = loop.bind(into), loop.bind(_MISSING), loop.variable()
-    # New keys spend credit, and values that are merged earn it.
-    credit = loop.bind(TABLE_RECORDS * _KEY_COST)
-    loop.line(f"{old} = {table}.get({key}, {missing})")
-    with loop.block(f"if {old} is not {missing}:"):
-        loop.line(f"{table}[{key}] = {loop.call(merge, old, value)}")
-        if deferred is not None:
-            loop.line(f"{credit} += 1")
+    found = f"({old} := {table}.get({key}, {missing})) is not {missing}"
     if deferred is not None:
-        with loop.block(f"elif {credit} <= 0:"):
-            loop.line(f"{table} = {loop.bind({})}")  # from now on, no key is found
+        taken, merged, room = loop.bind(0), loop.bind(0), loop.bind(_room(0, 0))
+        with loop.block(f"if not {room}:"):
             loop.line(f"{loop.bind(deferred.keys)}.append({key})")
             loop.line(f"{loop.bind(deferred.values)}.append({value})")
+    with loop.block(f"if {found}:" if deferred is None else f"elif {found}:"):
+        loop.line(f"{table}[{key}] = {loop.call(merge, old, value)}")
+        if deferred is not None:
+            loop.line(f"{merged} += 1")
     with loop.block("else:"):
         loop.line(f"{table}[{key}] = {loop.call(create, value) if create else value}")
         if deferred is not None:
-            loop.line(f"{credit} -= {_KEY_COST}")
+            loop.line(f"{taken} += 1")
+            loop.line(f"{room} = {room} - 1 or {loop.bind(_room)}({taken}, {merged})")
     loop.pause_each_tick()
     return loop.compile()
 

@@ -34,6 +34,7 @@ class BlockFile(NamedTuple):
     records: int
     fingerprint: int  # equal for two files that hold the same blocks for each partition
     deferred: bool = False  # whether its writer gave up combining, and left that to the reader
+    sums_integers: bool = False  # whether the reader may add up its values in any order
 
 
 @contextmanager

@@ -46,10 +46,14 @@ class Side:
         self.records = 0
         self.on_disk = False
         self._batches: list[Pairs] = []  # `single` forgets the first of two values
+        # Freed by key, values would shuffle the allocator's free lists, and every later record
+        # of this process would be made at a random address. So these go last, in order.
+        self._values: list[list[Any]] = []
 
     def absorb(self, pairs: Pairs) -> None:
         self.records += len(pairs)
         self._batches.append(pairs)
+        self._values.append(pairs.values)
         if not self.lists:
             self.single.update(iter(pairs))
             if len(self.single) == self.records:
@@ -86,6 +90,7 @@ class Side:
         self.single.clear()
         self.lists.clear()
         self._batches.clear()
+        self._values.clear()
         self.records = 0
 
 

@@ -6,6 +6,8 @@ gives the records back; a batch that is not uniform is left as it is.
 """
 
 import copyreg
+import enum
+import importlib
 import pickle
 import sys
 from collections import deque
@@ -26,14 +28,18 @@ _DEEPEST = 3
 _HOOKS = ("__reduce_ex__", "__reduce__", "__getstate__", "__setstate__", "__getnewargs_ex__")
 
 
-class _Call:
-    """Unpickles as the result of a function."""
+class _Form(enum.IntEnum):
+    """A packed column is `{number: arguments}`. Naming a function would cost microseconds."""
 
-    def __init__(self, function: Callable[..., Any], *arguments: Any) -> None:
-        self._reduced = function, arguments
+    BUNDLE = enum.auto()
+    TUPLES = enum.auto()
+    GROUPS = enum.auto()
+    NAMED_TUPLES = enum.auto()
+    ARRAYS = enum.auto()
+    INSTANCES = enum.auto()
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return self._reduced
+    def of(self, *arguments: Any) -> dict[int, tuple[Any, ...]]:
+        return {int(self): arguments}
 
 
 def packed(batch: Batch) -> Any:
@@ -43,9 +49,31 @@ def packed(batch: Batch) -> Any:
     return _column(batch)
 
 
+def bundled(blocks: list[bytes]) -> bytes:
+    """One block that holds the records of all these."""
+    return blocks[0] if len(blocks) == 1 else pickle.dumps(_Form.BUNDLE.of(*blocks))
+
+
 def unpacked(block: bytes) -> Any:
     batch = pickle.loads(block)
-    return Pairs(*batch) if type(batch) is tuple else batch
+    return Pairs(_items(batch[0]), _items(batch[1])) if type(batch) is tuple else _items(batch)
+
+
+def _items(column: Any) -> Any:
+    if type(column) is not dict:
+        return column
+    [(form, arguments)] = column.items()
+    return _UNPACKERS[form](*arguments)
+
+
+def _unbundled(*blocks: bytes) -> Any:
+    batches = list(map(unpacked, blocks))
+    if len(set(map(type, batches))) > 1:
+        return list(chain.from_iterable(batches))
+    whole = batches[0][:0]
+    for batch in batches:
+        whole.extend(batch)
+    return whole
 
 
 def _column(items: list[Any], depth: int = _DEEPEST) -> Any:
@@ -55,11 +83,11 @@ def _column(items: list[Any], depth: int = _DEEPEST) -> Any:
         return items
     if kind is tuple:
         if len(set(map(len, items))) == 1:
-            return _Call(_zipped, *(_column(list(each), depth - 1) for each in zip(*items)))
+            return _Form.TUPLES.of(*(_column(list(each), depth - 1) for each in zip(*items)))
     elif kind is ResultIterable:
-        return _Call(_groups, [group.data for group in items])
+        return _Form.GROUPS.of([group.data for group in items])
     elif _is_named_tuple(kind):
-        return _Call(_typed, kind, list(map(tuple, items)))
+        return _Form.NAMED_TUPLES.of(kind, list(map(tuple, items)))
     elif "numpy" in sys.modules and kind is sys.modules["numpy"].ndarray:
         return _stacked(items)
     elif _is_plain_dataclass(kind):
@@ -76,8 +104,8 @@ def _is_slow(item: Any, depth: int) -> bool:
     return kind not in SCALARS and kind not in (list, dict, set)
 
 
-def _zipped(*columns: list[Any]) -> list[Any]:
-    return list(zip(*columns))
+def _zipped(*columns: Any) -> list[Any]:
+    return list(zip(*map(_items, columns)))
 
 
 def _groups(lists: list[Any]) -> list[Any]:
@@ -105,14 +133,17 @@ def _stacked(arrays: list[Any]) -> Any:
         first.ndim == 1
         and 0 < first.nbytes <= _LARGEST_ARRAY
         and first.dtype.kind in "biufc"
+        and first.dtype.metadata is None
         and len(set(map(attrgetter("shape"), arrays))) == 1
         and list(map(attrgetter("dtype"), arrays)).count(first.dtype) == len(arrays)
     ):
         return arrays
-    return _Call(_rows, sys.modules["numpy"].array(arrays, first.dtype))
+    matrix = sys.modules["numpy"].array(arrays, first.dtype)
+    return _Form.ARRAYS.of(matrix.shape, matrix.dtype.str, matrix.tobytes())
 
 
-def _rows(matrix: Any) -> list[Any]:
+def _rows(shape: tuple[int, int], dtype: str, data: bytes) -> list[Any]:
+    matrix = importlib.import_module("numpy").ndarray(shape, dtype, data)
     # Copies: a view would keep the whole block alive for as long as any one record.
     return list(map(type(matrix).copy, matrix))
 
@@ -121,21 +152,46 @@ def _is_plain_dataclass(kind: type) -> bool:
     special = (*_HOOKS, "__getnewargs__", "__new__", "__slots__", "__getattribute__")
     return (
         hasattr(kind, "__dataclass_fields__")
-        and not any(name in vars(base) for base in kind.__mro__[:-1] for name in special)
+        and all(vars(base).keys().isdisjoint(special) for base in kind.__mro__[:-1])
         and kind not in copyreg.dispatch_table
     )
 
 
 def _fields(kind: type, records: list[Any]) -> Any:
     states: list[Any] = list(map(vars, records))
-    # Records that hold only scalars cannot refer to each other, which pickle would preserve.
-    if not SCALARS.issuperset(map(type, chain.from_iterable(map(dict.values, states)))):
+    names, values = list(states[0]), list(chain.from_iterable(map(dict.values, states)))
+    if (
+        not names
+        # A dict has no name twice, so each of them then has all the names, and in this order.
+        or list(chain.from_iterable(states)) != names * len(states)
+        # Records that hold only scalars cannot refer to each other, which pickle would preserve.
+        or not SCALARS.issuperset(map(type, values))
+        or not all(_is_plain_attribute(kind, name) for name in names)
+    ):
         return records
-    return _Call(_instances, kind, states)
+    return _Form.INSTANCES.of(kind, names, values)
 
 
-def _instances(kind: type, states: list[dict[str, Any]]) -> list[Any]:
-    records: list[Any] = list(map(object.__new__, repeat(kind, len(states))))
-    # A record that was there twice becomes two, and each must have its own state.
-    deque(map(object.__setattr__, records, repeat("__dict__"), map(dict.copy, states)), maxlen=0)
+def _is_plain_attribute(kind: type, name: object) -> bool:
+    """Whether setting it only stores it: the class has nothing by that name but a default."""
+    return type(name) is str and all(type(vars(base).get(name)) in SCALARS for base in kind.__mro__)
+
+
+def _instances(kind: type, names: list[str], values: list[Any]) -> list[Any]:
+    # Set one by one, attributes need no dict for each record.
+    records: list[Any] = list(map(object.__new__, repeat(kind, len(values) // len(names))))
+    hooked = any("__setattr__" in vars(base) for base in kind.__mro__[:-1])
+    store: Any = object.__setattr__ if hooked else setattr
+    for position, name in enumerate(map(sys.intern, names)):
+        deque(map(store, records, repeat(name), values[position :: len(names)]), maxlen=0)
     return records
+
+
+_UNPACKERS: dict[int, Callable[..., Any]] = {
+    _Form.BUNDLE: _unbundled,
+    _Form.TUPLES: _zipped,
+    _Form.GROUPS: _groups,
+    _Form.NAMED_TUPLES: _typed,
+    _Form.ARRAYS: _rows,
+    _Form.INSTANCES: _instances,
+}

@@ -48,6 +48,10 @@ class ShuffleInput(Records):
         self.slices = max((each.file.partitions for each in locations), default=0) // reducers or 1
 
     @property
+    def sums_integers(self) -> bool:
+        return all(each.file.sums_integers for each in self._locations)
+
+    @property
     def deferred(self) -> bool:
         return any(each.file.deferred for each in self._locations)
 

@@ -2,7 +2,6 @@
 
 import pickle
 from collections.abc import Iterator
-from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 from lineal.errors import UsageError
@@ -10,9 +9,9 @@ from lineal.pipeline.pairs import Batch
 from lineal.pipeline.records import Records
 from lineal.serialization import dumps
 from lineal.shuffle import keys
-from lineal.shuffle.aggregation import Aggregator, Distinct
+from lineal.shuffle.aggregation import Aggregator, Combining, Distinct
 from lineal.shuffle.blocks import BlockFile, creating
-from lineal.shuffle.encoding import Router, encode
+from lineal.shuffle.encoding import Router, bundles, encode
 from lineal.shuffle.slicing import Slicing
 
 
@@ -37,10 +36,9 @@ class ShuffleWriter(NamedTuple):
     def write(self, records: Records, index: int, path: str) -> tuple[BlockFile, bytes]:
         """The file, and a witness for `check_witness` if some keys had their own `__hash__`."""
         batches: Iterator[Batch]
-        gave_up: set[bool] = set()
+        state = Combining(may_give_up=self.slicing.slices > 1)
         if self.aggregator:
-            give_up = partial(gave_up.add, True) if self.slicing.slices > 1 else None
-            batches = self.aggregator.combine(records, give_up)
+            batches = self.aggregator.combine(records, state)
         else:
             batches = records.pairs(self.loose) if self.partitioning.keyed else records.batches()
         slices, batches = self.slicing.decide(batches)
@@ -48,11 +46,12 @@ class ShuffleWriter(NamedTuple):
         route = self.partitioning.router(index, slices)
         keys.opaque_keys.clear()
         with creating(path, count) as writer:
-            for partition, batch, data, _ in encode(batches, route, count):
-                writer.write(partition, data, len(batch))
+            for block in bundles(encode(batches, route, count), count):
+                writer.write(*block)
             samples = list(keys.opaque_keys.values())
             witness = dumps(list(_hashed(samples))) if samples else b""
-            return writer.finish(path)._replace(deferred=bool(gave_up)), witness
+            file = writer.finish(path)
+        return file._replace(deferred=state.gave_up, sums_integers=state.sums_integers), witness
 
 
 def check_witness(witness: bytes) -> None:

@@ -71,6 +71,20 @@ def test_giving_up_combining_does_not_change_a_sum_of_floats(sc):
     assert rdd.reduceByKey(add).collectAsMap() == expected
 
 
+@pytest.mark.parametrize("floats", [(), (0,), (1,), (0, 1)])
+def test_only_integers_are_added_in_any_order(sc, floats):
+    """Past 2**53 it shows whether two integers were added to each other before a float."""
+    rng = random.Random(3)
+    halves = [[(key, 1) for key in range(120_000)] for _ in range(2)]
+    for number, half in enumerate(halves):
+        values = [1, 3, 2**53, *([0.5] if number in floats else [])]
+        half += [(rng.randrange(500), rng.choice(values)) for _ in range(2000)]
+    sums = ([(k, fold(vs)) for k, vs in groups(half).items()] for half in halves)
+    expected = {key: fold(values) for key, values in groups(add(*sums)).items()}
+    rdd = sc.union([sc.parallelize(half, 1) for half in halves])
+    assert rdd.reduceByKey(add).collectAsMap() == expected
+
+
 def fold(values):
     total = values[0]
     for value in values[1:]:

@@ -1,17 +1,19 @@
 """Packed batches come back as pickle would have given them."""
 
+import copyreg
 import pickle
 from collections import namedtuple
 from dataclasses import dataclass
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lineal.pipeline.pairs import Pairs
 from lineal.resultiterable import ResultIterable
-from lineal.serialization import dumps
-from lineal.shuffle.packing import packed, unpacked
+from lineal.serialization import Dumper, TooLargeError, dumps
+from lineal.shuffle.packing import bundled, packed, unpacked
 
 Point = namedtuple("Point", "x y")
 
@@ -38,6 +40,27 @@ class Custom:
         self.value = "restored"
 
 
+@dataclass
+class Doubling:
+    value: object
+
+    def __setattr__(self, name, value):
+        vars(self)[name] = value * 2
+
+
+@dataclass
+class Guarded:
+    @property
+    def value(self):
+        return 0
+
+
+def having(kind, **state):
+    record = object.__new__(kind)
+    vars(record).update(state)
+    return record
+
+
 def labelled(n):
     point = Labelled(n, n)
     point.label = n
@@ -50,8 +73,15 @@ MAKERS = [
     labelled,
     Plain,
     lambda n: Plain([n]),
+    lambda n: having(Plain, value=1, **dict.fromkeys("ab"[: n % 2], n)),
+    lambda n: having(Guarded, **dict.fromkeys(["ab", "ba", "a", "b"][n], n)),
+    lambda n: having(Guarded),
+    lambda n: having(Guarded, value=n),
+    Doubling,
     Slotted,
     Custom,
+    lambda n: {1: (n,)},
+    lambda n: np.array([n], np.dtype("i8", metadata={"unit": "m"})),
     lambda n: ResultIterable([n] * n),
     lambda n: np.array([n, 1]),
     lambda n: np.array([n, 1], ["f4", ">i2"][n % 2]),
@@ -68,7 +98,7 @@ MAKERS = [
 
 def shape(value):
     if isinstance(value, np.ndarray):
-        return type(value), value.dtype.str, value.tolist(), value.flags.writeable
+        return type(value), repr(value.dtype.descr), value.tolist(), value.flags.writeable
     members = list(map(shape, value)) if isinstance(value, tuple | list) else repr(value)
     return type(value), members, repr(getattr(value, "__dict__", None))
 
@@ -95,3 +125,24 @@ def test_like_records_are_packed_and_share_nothing():
     assert first.base is None and not np.shares_memory(first, second)
     first, second, *_ = unpacked(dumps(packed(instances)))
     assert vars(first) is not vars(second)
+
+
+@given(st.lists(st.tuples(st.sampled_from(MAKERS), st.integers(1, 12), st.booleans()), min_size=1))
+def test_a_bundle_holds_the_records_of_its_blocks(parts):
+    dumper, blocks = Dumper(), []
+    for make, count, keyed in parts:
+        records = [make(n % 4) for n in range(count)]
+        blocks.append(dumper.dumps(packed(Pairs(records, records) if keyed else records), None)[0])
+    expected = [record for block in blocks for record in unpacked(block)]
+    assert shape(list(unpacked(bundled(blocks)))) == shape(expected)
+
+
+def test_a_dumper_remembers_nothing(monkeypatch):
+    dumper, value = Dumper(), [["shared"] * 2, Plain(1), np.asfortranarray(np.eye(200)[:, :99])]
+    first = dumper.dumps(value, None)
+    with pytest.raises(TooLargeError):
+        dumper.dumps(value, 10)
+    assert dumper.dumps(value, None) == dumper.dumps(value, None) == first
+    assert shape(pickle.loads(first[0])) == shape(value)
+    monkeypatch.setitem(copyreg.dispatch_table, Plain, lambda _: (str, ("registered",)))
+    assert pickle.loads(dumper.dumps(value, None)[0])[1] == "registered"
