@@ -94,7 +94,7 @@ def steady(batches: Iterable[B], wanted: Callable[[], int]) -> Iterator[B]:
             held.extend(batch[start:end])
             yield held
             held, start, allowance = batch[:0], end, Allowance(share=0)
-        held.extend(batch[start:])
+        held.extend(batch[start:] if start else batch)
         if held and allowance.exceeded(len(held)):
             yield held
             held = batch[:0]
