@@ -16,6 +16,7 @@ from lineal.taskcontext import TaskContext
 # cloudpickle's record of the classes that it sends by value, which all processes agree on.
 _CLASS_IDS = cloudpickle.cloudpickle._DYNAMIC_CLASS_TRACKER_BY_CLASS
 _CLASSES = cloudpickle.cloudpickle._DYNAMIC_CLASS_TRACKER_BY_ID
+_SMALL_BYTES = 4096
 _CODE = (type, FunctionType)
 _REDUCERS = {
     **cloudpickle.Pickler._dispatch_table,
@@ -55,8 +56,10 @@ class Dumper:
             data = b"".join(sink.parts)
         finally:
             sink.parts.clear()
-        pickler.clear_memo()
-        self._pickler = pickler
+        # A memo never shrinks, and clearing a large one would cost more than a new pickler.
+        if len(data) - sink.definitions <= _SMALL_BYTES:
+            pickler.clear_memo()
+            self._pickler = pickler
         return data, sink.definitions
 
 
