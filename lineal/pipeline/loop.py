@@ -47,7 +47,8 @@ def origin_of(frame: FrameType, line: int) -> Origin | None:
     if frame.f_code.co_filename != FILE_NAME or line <= _HEADER_LINES:
         return None
     origins: list[Origin] = frame.f_locals[_ORIGINS]
-    return origins[line - _HEADER_LINES - 1]
+    index = line - _HEADER_LINES - 1
+    return origins[index] if index < len(origins) else None
 
 
 class Loop:
@@ -62,6 +63,8 @@ class Loop:
         self._numbers = itertools.count()
         self._depth = 0
         self._site = ""
+        self._temporaries = [f"{PREFIX}chunk"]
+        self._ending = ""
         # The current record: one variable, or several if it is a tuple that was never built.
         self._record: tuple[str, ...] = (self.variable(),)
         self._enter(f"for {PREFIX}chunk in {PREFIX}chunks:")
@@ -71,11 +74,16 @@ class Loop:
         self._site = ""
 
     def variable(self) -> str:
+        """A local variable that lasts for one record."""
+        self._temporaries.append(self._name())
+        return self._temporaries[-1]
+
+    def _name(self) -> str:
         return f"{PREFIX}{next(self._numbers)}"
 
     def bind(self, value: Any) -> str:
         """A local variable that starts as `value`."""
-        name = self.variable()
+        name = self._name()
         self._arguments[name] = value
         return name
 
@@ -94,9 +102,8 @@ class Loop:
         self._depth -= 1
 
     def finally_yield(self, variable: str) -> None:
-        """End the loop's body, and yield a variable after the last record."""
-        self._depth = 0
-        self.line(f"yield {variable}")
+        """Yield a variable after the last record."""
+        self._ending = f"yield {variable}"
 
     def record(self) -> str:
         """A variable that holds the current record."""
@@ -129,10 +136,12 @@ class Loop:
 
     def compile(self) -> Callable[[Iterable[Iterable[Any]]], Iterator[Any]]:
         """The generator function that runs this loop over some chunks of records."""
+        # A record that outlived its chunk would leave holes all over the memory that was freed.
+        lines = [*self._lines, f" {' = '.join(self._temporaries)} = None", self._ending]
         code = _compile(
             f"def outer({', '.join(self._cells)}):\n"
             f" def loop({', '.join(self._arguments)}, {PREFIX}chunks):\n"
-            + "".join(f"  {line}\n" for line in self._lines)
+            + "".join(f"  {line}\n" for line in lines)
         )
         cells = tuple(self._cells[name] for name in code.co_freevars)
         function = FunctionType(code, self._globals or {}, closure=cells)
@@ -204,7 +213,7 @@ class Loop:
         if type(call := function.call) is FunctionType:
             if omitted := call.__code__.co_argcount - len(names):
                 names += map(self.bind, (call.__defaults__ or ())[-omitted:])
-            cells = {self.variable(): cell for cell in call.__closure__ or ()}
+            cells = {self._name(): cell for cell in call.__closure__ or ()}
             self._cells |= cells
             names += [*cells, *own]
 

@@ -115,5 +115,6 @@ class Records:
                 run = loop.compile()
             for _ in run([chunk]):
                 yield taken()
+            del chunk  # before its source frees the rest; see `Loop.compile`
             if columns[0]:
                 yield taken()
