@@ -12,6 +12,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from lineal import SparkConf, SparkContext, threads
+from lineal.sql import SparkSession
 
 ROOT = Path(__file__).parent
 
@@ -44,6 +45,14 @@ def sc():
 
 
 @pytest.fixture
+def spark(sc):
+    """A session with no views, settings or cached queries, on the shared context."""
+    session = SparkSession(sc)
+    yield session
+    SparkSession._active = None
+
+
+@pytest.fixture
 def make_context():
     """Starts a context of the test's own."""
 
@@ -65,6 +74,7 @@ def _docstring_examples(request, doctest_namespace):
     if isinstance(request.node, pytest.DoctestItem):
         request.getfixturevalue("monkeypatch").chdir(request.getfixturevalue("tmp_path"))
         doctest_namespace["sc"] = request.getfixturevalue("sc")
+        doctest_namespace["spark"] = request.getfixturevalue("spark")
 
 
 @pytest.fixture

@@ -18,9 +18,11 @@ from lineal.context.settings import Settings
 from lineal.executor.pool import LocalPool
 from lineal.executor.scratch import Scratch
 from lineal.rdd.base import BaseRDD
+from lineal.scheduler.datasets import Owner
 from lineal.scheduler.events import JobSubmitted
 from lineal.scheduler.loop import SchedulerLoop
 from lineal.scheduler.tasks import Environment
+from lineal.shuffle.blocks import BlockFile
 from lineal.status import StatusTracker
 from lineal.threads import local
 
@@ -28,6 +30,7 @@ from lineal.threads import local
 class Engine:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self.workers = settings.worker.workers
         scratch = Scratch(settings.local_directory)
         self.scratch = scratch.path
         worker = settings.worker._replace(scratch=scratch.path)
@@ -61,9 +64,13 @@ class Engine:
         return Job(self.loop, self.loop.submit(request), partitions, self._apply_updates)
 
     def cached_sizes(self, rdd: BaseRDD) -> list[int]:
+        return [file.size for file in self.stored_files(rdd)]
+
+    def stored_files(self, owner: Owner) -> list[BlockFile]:
+        """The partitions of a cached RDD, or the map outputs of a shuffle, that there are now."""
         with self.loop.lock:
-            dataset = self.loop.scheduler.datasets.by_name.get(rdd.dataset)
-            return [each.location.file.size for each in dataset.outputs.values()] if dataset else []
+            dataset = self.loop.scheduler.datasets.by_name.get(owner.dataset)
+            return [each.location.file for each in dataset.outputs.values()] if dataset else []
 
     def _cache_usage(self) -> tuple[int, int]:
         return self.loop.scheduler.datasets.evictable_bytes, self._settings.limits.cache_bytes()

@@ -4,7 +4,8 @@ import gc
 import linecache
 import pickle
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from queue import Empty
 from typing import Any
 
@@ -54,16 +55,10 @@ class Job:
         self._on_end()
         if ended.failure:
             raise _error(ended.failure)
-        # None of these objects is garbage, and looking for some would double the time.
-        if collecting := gc.isenabled():
-            gc.disable()
-        try:
+        with collector_paused():
             for partition in self._partitions:
                 for block in ended.results.get(partition, ()):
                     take(unpacked(block))
-        finally:
-            if collecting:
-                gc.enable()
 
     def _wait(self, timeout: float | None) -> FinishJob:
         deadline = None if timeout is None else time.monotonic() + timeout
@@ -73,6 +68,18 @@ class Job:
             if isinstance(message, FinishJob):
                 return message
             show(message)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """While results are made. None is garbage, and looking for some would double the time."""
+    if collecting := gc.isenabled():
+        gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def _error(failure: Failure) -> Exception:

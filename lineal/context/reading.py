@@ -219,14 +219,14 @@ def _scan(
     from lineal.io import rows
     from lineal.io.scan import Table
 
-    conf, run = dict(context._conf.getAll()), partial(_run_over_splits, context)
+    conf, run = dict(context._conf.getAll()), partial(run_over_splits, context)
     table = Table(file_format, path, schema, options, conf, context.defaultParallelism, run)
     scan, pieces = table.scan(columns, where)
     read = partial(rows.read_batches if batches else rows.read_rows, scan)
     return context._source(pieces, read, table.input.name)
 
 
-def _run_over_splits(
+def run_over_splits(
     context: SparkContext, inspect: Callable[[list[Split]], Any], partitions: Sequence[list[Split]]
 ) -> list[Any]:
     """Apply a function to the splits of each partition: as a job, unless they are tiny."""

@@ -56,6 +56,13 @@ def open_split(stores: Stores, split: Split) -> Iterator[BinaryIO]:
                 raise changed(planned, "has changed")
 
 
+def check_unchanged(stores: Stores, planned: FileInfo) -> None:
+    """For a file that something else reads."""
+    now = stores.at(planned.path).stat(planned.path)
+    if now is None or (now.size, now.modified_ns) != (planned.size, planned.modified_ns):
+        raise changed(planned, "has changed" if now else "was deleted")
+
+
 def read_range(
     stream: BinaryIO, file: FileInfo, start: int, end: int, step: int
 ) -> Iterator[bytes]:

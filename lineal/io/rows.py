@@ -14,18 +14,14 @@ from lineal.types.arrow import conform, find_name, from_arrow_schema, to_arrow_s
 from lineal.types.ddl import as_schema
 from lineal.types.from_python import infer_schema, merge_schemas, to_batch
 from lineal.types.merging import NULL, TypeConflict, leaves, nulls_as_strings
-from lineal.types.to_python import to_rows
+from lineal.types.to_python import rows_in_chunks
 
 _SAMPLE = 1000
-# Few enough rows for their objects to stay in the processor's cache.
-_CELLS = 1 << 14
+_CELLS = 1 << 16
 
 
 def read_rows(scan: Scan, pieces: list[Piece]) -> Iterator[list[Any]]:
-    for batch in scan.batches(pieces):
-        step = max(1, _CELLS // max(batch.num_columns, 4))
-        for start in range(0, batch.num_rows, step):
-            yield to_rows(batch.slice(start, step))
+    return chain.from_iterable(map(rows_in_chunks, scan.batches(pieces)))
 
 
 def read_batches(scan: Scan, pieces: list[Piece]) -> Iterator[list[Any]]:
@@ -95,7 +91,7 @@ def _to_batches(
     for chunk in chunks:
         if not _is_arrow(chunk[0]):
             # A chunk that shares its objects is small to the engine, but not once it is converted.
-            step = max(1, 4 * _CELLS // len(schema))
+            step = max(1, _CELLS // len(schema))
             for start in range(0, len(chunk), step):
                 yield to_batch(chunk[start : start + step], schema, declared)
             continue

@@ -99,6 +99,7 @@ class Table:
             each.name = find_name(each.name, self._stored.names) or each.name
             types[each.name] = each.dataType
         self.schema = StructType.of(types.items())
+        self.partition_columns = self._partitions.schema.names
 
     def scan(
         self, columns: Sequence[str] | None = None, where: Any = None
@@ -144,7 +145,7 @@ class Table:
             stored = StructType(f for f in given if f.name not in self._partitions.schema.names)
             self._reader.adopt(stored, self._whole.partitions)
             return stored
-        if not self.files:
+        if not self.files and self._reader.needs_data:
             raise MalformedInputError(
                 f"{self.input.name} has no data to infer a schema from; pass `schema`"
             )

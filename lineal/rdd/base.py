@@ -27,6 +27,9 @@ _ids = itertools.count()
 class BaseRDD:
     """A subclass supplies partitions, dependencies, compute, partitioner, preferred locations."""
 
+    # How many cores one of its tasks can use. It is given those that are idle when it starts.
+    cores = 1
+
     def __init__(
         self,
         partitions: Sequence[Any],

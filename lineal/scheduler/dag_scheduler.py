@@ -108,7 +108,7 @@ class DAGScheduler:
         stack = [root]
         while stack:
             stage = stack.pop()
-            missing, placed = survey(stage.rdd, self.datasets)
+            missing, placed, stage.cores = survey(stage.rdd, self.datasets)
             for dependency in missing:
                 parent = self.map_stages.get(dependency.dataset)
                 if parent is None:

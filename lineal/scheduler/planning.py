@@ -6,10 +6,10 @@ from lineal.scheduler.datasets import Dataset, Datasets
 from lineal.scheduler.tasks import Compute, Instruction, ReadCache, ReadShuffle, WriteCache
 
 
-def survey(root: BaseRDD, datasets: Datasets) -> tuple[list[ShuffleDependency], bool]:
-    """The unfinished shuffles that a stage reads, and whether any task may prefer a place."""
+def survey(root: BaseRDD, datasets: Datasets) -> tuple[list[ShuffleDependency], bool, int]:
+    """A stage's unfinished shuffles, whether a task may prefer a place, and the cores it can use."""
     missing: list[ShuffleDependency] = []
-    placed = False
+    placed, cores = False, 1
     seen, stack = {root}, [root]
     while stack:
         rdd = stack.pop()
@@ -18,6 +18,7 @@ def survey(root: BaseRDD, datasets: Datasets) -> tuple[list[ShuffleDependency], 
             placed = True
             if datasets.of(rdd).complete:
                 continue
+        cores = max(cores, rdd.cores)
         for dependency in rdd.dependencies:
             if isinstance(dependency, ShuffleDependency):
                 if not datasets.of(dependency).complete:
@@ -25,7 +26,7 @@ def survey(root: BaseRDD, datasets: Datasets) -> tuple[list[ShuffleDependency], 
             elif dependency.rdd not in seen:
                 seen.add(dependency.rdd)
                 stack.append(dependency.rdd)
-    return missing, placed
+    return missing, placed, cores
 
 
 class Plan:

@@ -16,14 +16,14 @@ class Slots:
         self.hosts.pop(worker, None)
         self.idle.pop(worker, None)
 
-    def team(self, worker: int, cores: int) -> list[int] | None:
-        """This idle worker and enough idle neighbours for one task, if there are enough."""
-        if cores == 1:
+    def team(self, worker: int, cores: int, most: int = 1) -> list[int] | None:
+        """This idle worker and idle neighbours, up to `most`, if there are `cores` of them."""
+        if max(cores, most) == 1:
             return [worker]
         host = self.hosts[worker]
         others = (each for each in self.idle if each != worker and self.hosts[each] == host)
-        team = [worker, *islice(others, cores - 1)]
-        return team if len(team) == cores else None
+        team = [worker, *islice(others, max(cores, most) - 1)]
+        return team if len(team) >= cores else None
 
     def take(self, workers: list[int]) -> None:
         for worker in workers:

@@ -22,6 +22,7 @@ class Stage:
         self.rdd = rdd
         self.size = size
         self.placed = False  # whether its tasks may prefer one worker to another
+        self.cores = 1  # that one of its tasks can use
         self.site = site
         self.job = job  # the first that needed it
         self.attempt = 0

@@ -72,7 +72,9 @@ class TaskScheduler:
             attempt.parked = [task for task in attempt.parked if task[0] is not stage]
 
     def _choose(self, stage: Stage) -> tuple[int, list[int]] | None:
-        teams = (team for w in self.slots.idle if (team := self.slots.team(w, self._cores)))
+        # Idle cores are shared among its tasks; none waits for more than it must have.
+        most = min(stage.cores, len(self.slots.idle) // len(stage.pending))
+        teams = (team for w in self.slots.idle if (team := self.slots.team(w, self._cores, most)))
         first = next(teams, None)
         if first is None:
             return None
@@ -96,7 +98,7 @@ class TaskScheduler:
         environment, earlier = stage.job.environment, stage.launches[partition]
         stage.launches[partition] += 1
         plan.frozen[environment.key] = environment.data
-        header = Header(attempt.id, stage.id, partition, earlier, self._cores, environment.key)
+        header = Header(attempt.id, stage.id, partition, earlier, len(workers), environment.key)
         task: Task
         if isinstance(stage, ShuffleMapStage):
             writer = stage.dependency.writer

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any, ClassVar
+import builtins
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from lineal.conf import SparkConf
 from lineal.context.core import SparkContext
 from lineal.errors import UnsupportedError
+from lineal.sql.conf import RuntimeConfig, as_text
 from lineal.unsupported import Unsupported
 
-_NO_DATAFRAMES = "lineal has no DataFrames or SQL. Use the RDDs of spark.sparkContext"
-
-
-def _text(value: Any) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)
+if TYPE_CHECKING:
+    from lineal.sql.dataframe import DataFrame
+    from lineal.sql.readwriter import DataFrameReader
+    from lineal.sql.state import SessionState
 
 
 class Builder:
@@ -33,7 +36,7 @@ class Builder:
     ) -> Builder:
         """Set one value, or all those of a `SparkConf` or a dict."""
         pairs = conf.getAll() if conf else (map or {}).items() if key is None else [(key, value)]
-        self._options.update((name, _text(setting)) for name, setting in pairs)
+        self._options.update((name, as_text(setting)) for name, setting in pairs)
         return self
 
     def master(self, master: str) -> Builder:
@@ -52,7 +55,8 @@ class Builder:
                 SparkContext.getOrCreate(SparkConf().setAll(self._options.items()))
             )
         for key, value in self._options.items():
-            session.conf.set(key, value)
+            if session.conf.get(key, None) != value:
+                session.conf.set(key, value)
         return session
 
     remote = Unsupported("there is no server to connect to. Use master('local[*]')")
@@ -63,31 +67,12 @@ class _NewBuilder:
         return Builder()
 
 
-class RuntimeConfig:
-    """A session's settings. Those of the engine were fixed when its context started."""
-
-    def __init__(self, values: dict[str, str]) -> None:
-        self._values = values
-
-    def set(self, key: str, value: Any) -> None:
-        self._values[key] = _text(value)
-
-    def get(self, key: str, *default: str | None) -> str | None:
-        return self._values.get(key, *default) if default else self._values[key]
-
-    def unset(self, key: str) -> None:
-        self._values.pop(key, None)
-
-    @property
-    def getAll(self) -> dict[str, str]:
-        return dict(self._values)
-
-
 class SparkSession:
-    """The usual way to a `SparkContext`.
+    """Where DataFrames come from, and the usual way to a `SparkContext`.
 
-    >>> SparkSession.builder.appName("report").getOrCreate().sparkContext.range(3).sum()
-    3
+    >>> spark = SparkSession.builder.appName("report").getOrCreate()
+    >>> spark.range(3).count(), spark.sparkContext.range(3).sum()
+    (3, 3)
     """
 
     builder = _NewBuilder()
@@ -96,7 +81,9 @@ class SparkSession:
 
     def __init__(self, sparkContext: SparkContext) -> None:
         self.sparkContext = sparkContext
-        self.conf = RuntimeConfig(dict(sparkContext.getConf().getAll()))
+        self.conf = RuntimeConfig(
+            dict(sparkContext.getConf().getAll()), sparkContext.defaultParallelism
+        )
         SparkSession._active = self
 
     @classmethod
@@ -121,12 +108,82 @@ class SparkSession:
     def __exit__(self, *exception: object) -> None:
         self.stop()
 
-    def __getattr__(self, name: str) -> Any:
-        if name in ("catalog", "read", "readStream", "streams", "udf", "udtf"):
-            raise UnsupportedError(f"SparkSession.{name} is not supported: {_NO_DATAFRAMES}")
-        raise AttributeError(f"'SparkSession' object has no attribute {name!r}")
+    @cached_property
+    def _state(self) -> SessionState:
+        if not all(map(find_spec, ("duckdb", "sqlglot"))):
+            raise UnsupportedError(
+                "DataFrames and SQL need the sql extra. In lineal's checkout, run: pip install '.[sql]'"
+            )
+        from lineal.sql.state import SessionState
 
-    createDataFrame = Unsupported(_NO_DATAFRAMES)
-    range = Unsupported(_NO_DATAFRAMES)
-    sql = Unsupported(_NO_DATAFRAMES)
-    table = Unsupported(_NO_DATAFRAMES)
+        return SessionState(self)
+
+    def sql(
+        self, sqlQuery: str, args: Mapping[str, Any] | Sequence[Any] | None = None, **kwargs: Any
+    ) -> DataFrame:
+        """The result of a statement. `args` has the values of `:name` or `?`, and stay values.
+
+        With keywords, `{name}` in the text stands for a value, a `Column` or a `DataFrame`.
+
+        >>> spark.sql("SELECT id FROM {ids} WHERE id > :low", {"low": 1}, ids=spark.range(3)).collect()
+        [Row(id=2)]
+        """
+        state = self._state
+        from lineal.sql.statements import run_statement
+
+        return run_statement(state, sqlQuery, args, kwargs)
+
+    def table(self, tableName: str) -> DataFrame:
+        """The view with this name.
+
+        >>> spark.range(2).createOrReplaceTempView("ids")
+        >>> spark.table("ids").count()
+        2
+        """
+        return self._state.table(tableName)
+
+    def range(
+        self, start: int, end: int | None = None, step: int = 1, numPartitions: int | None = None
+    ) -> DataFrame:
+        """The numbers of a Python `range`, in a column `id`.
+
+        >>> spark.range(1, 6, 4).collect()
+        [Row(id=1), Row(id=5)]
+        """
+        state = self._state
+        from lineal.sql.creating import from_range
+
+        bounds = (0, start) if end is None else (start, end)
+        return from_range(state, builtins.range(*map(int, bounds), int(step)), numPartitions)
+
+    def createDataFrame(
+        self,
+        data: Any,
+        schema: Any = None,
+        samplingRatio: float | None = None,
+        verifySchema: bool = True,
+    ) -> DataFrame:
+        """From rows, tuples or dicts in a list or an RDD, or from a table of pandas or Arrow.
+
+        `schema` is DDL text, a type or a list of names. Values are always checked against it.
+
+        >>> spark.createDataFrame([("Ada", 1815)], ["name", "born"])
+        DataFrame[name: string, born: bigint]
+        """
+        state = self._state
+        from lineal.sql.creating import from_data
+
+        return from_data(state, data, schema, samplingRatio)
+
+    @property
+    def read(self) -> DataFrameReader:
+        """For reading files.
+
+        >>> spark.range(2).write.parquet("ids")
+        >>> spark.read.parquet("ids").count()
+        2
+        """
+        state = self._state
+        from lineal.sql.readwriter import DataFrameReader
+
+        return DataFrameReader(state)

@@ -28,6 +28,7 @@ _TO_ARROW = {
     t.TimestampNTZType(): WALL_CLOCK,
     t.TimeType(): pa.time64("us"),
     t.DayTimeIntervalType(): pa.duration("us"),
+    t.CalendarIntervalType(): pa.month_day_nano_interval(),
 }
 _FROM_ARROW: dict[pa.DataType, t.DataType] = {
     **{arrow: kind for kind, arrow in _TO_ARROW.items()},
@@ -51,10 +52,17 @@ def to_arrow(kind: t.DataType) -> pa.DataType:
     if isinstance(kind, t.ArrayType):
         return pa.list_(to_arrow(kind.elementType))
     if isinstance(kind, t.MapType):
-        return pa.map_(to_arrow(kind.keyType), to_arrow(kind.valueType))
+        return pa.map_(to_arrow(stored_key(kind)), to_arrow(kind.valueType))
     if isinstance(kind, t.StructType):
         return pa.struct(to_arrow_schema(kind))
+    if isinstance(kind, t.AnsiIntervalType):
+        return pa.duration("us") if isinstance(kind, t.DayTimeIntervalType) else pa.int32()
     return _TO_ARROW[kind]
+
+
+def stored_key(kind: t.MapType) -> t.DataType:
+    """A map whose keys have no type is empty, but Arrow needs a type for them all the same."""
+    return t.BooleanType() if isinstance(kind.keyType, t.NullType) else kind.keyType
 
 
 def to_arrow_schema(schema: t.StructType) -> pa.Schema:

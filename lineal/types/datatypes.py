@@ -139,9 +139,46 @@ class TimeType(DataType):
         return "time(6)"
 
 
-class DayTimeIntervalType(DataType):
+class AnsiIntervalType(DataType):
+    """A length of time, written with the units from `startField` to `endField`."""
+
+    UNITS: ClassVar[tuple[str, ...]]
+
+    def __init__(self, startField: int | None = None, endField: int | None = None) -> None:
+        whole = startField is None and endField is None
+        self.startField = startField or 0
+        self.endField = len(self.UNITS) - 1 if whole else endField or self.startField
+        if not 0 <= self.startField <= self.endField < len(self.UNITS):
+            raise ValueError(f"there is no interval from field {startField} to field {endField}")
+
     def simpleString(self) -> str:
-        return "interval day to second"
+        units = dict.fromkeys(self.UNITS[each] for each in (self.startField, self.endField))
+        return f"interval {' to '.join(units)}"
+
+    def jsonValue(self) -> Any:
+        return self.simpleString()
+
+
+class DayTimeIntervalType(AnsiIntervalType):
+    UNITS = ("day", "hour", "minute", "second")
+    DAY, HOUR, MINUTE, SECOND = range(4)
+
+
+class YearMonthIntervalType(AnsiIntervalType):
+    """In Python, Arrow and files it is a number of months."""
+
+    UNITS = ("year", "month")
+    YEAR, MONTH = range(2)
+
+
+class CalendarIntervalType(DataType):
+    """Months, days and microseconds, none of which is a fixed number of the others."""
+
+    def simpleString(self) -> str:
+        return "interval"
+
+    def jsonValue(self) -> Any:
+        return self.simpleString()
 
 
 @dataclass(eq=False, repr=False)
@@ -241,6 +278,10 @@ class StructType(DataType):
     def jsonValue(self) -> Any:
         return {"type": "struct", "fields": [each.jsonValue() for each in self.fields]}
 
+    def treeString(self, maxDepth: int = 0) -> str:
+        """As `printSchema` shows it; down to `maxDepth` levels, if that is positive."""
+        return "\n".join(["root", *_outline(self, " |", maxDepth if maxDepth > 0 else -1), ""])
+
     def __iter__(self) -> Iterator[StructField]:
         return iter(self.fields)
 
@@ -251,6 +292,22 @@ class StructType(DataType):
         if isinstance(key, str):
             return {each.name: each for each in self.fields}[key]
         return StructType(self.fields[key]) if isinstance(key, slice) else self.fields[key]
+
+
+def _outline(kind: DataType, gutter: str, levels: int) -> Iterator[str]:
+    parts: list[tuple[str, DataType, str]] = []
+    if isinstance(kind, StructType):
+        parts = [(each.name, each.dataType, f"nullable = {each.nullable}") for each in kind]
+    elif isinstance(kind, ArrayType):
+        parts = [("element", kind.elementType, f"containsNull = {kind.containsNull}")]
+    elif isinstance(kind, MapType):
+        note = f"valueContainsNull = {kind.valueContainsNull}"
+        parts = [("key", kind.keyType, ""), ("value", kind.valueType, note)]
+    for name, part, note in parts if levels else ():
+        shown = part.jsonValue() if isinstance(part.jsonValue(), str) else part.typeName()
+        note = note and f" ({note.replace('True', 'true').replace('False', 'false')})"
+        yield f"{gutter}-- {name}: {shown}{note}"
+        yield from _outline(part, f"{gutter}    |", levels - 1)
 
 
 def _from_json(value: Any) -> DataType:

@@ -31,7 +31,7 @@ def parse_ddl(text: str) -> t.DataType:
     """The type that a text names, or the struct of the columns that it lists."""
     parser = _Parser(text)
     alone = len(parser.tokens) == 1 or parser.tokens[1:2] in (["<"], ["("])
-    if alone or text.lower().split()[:3] == ["interval", "day", "to"]:
+    if alone or re.match(r"(?i)\s*interval\s+(year|month|day|hour|minute|second)\b", text):
         result = parser.data_type(0)
     else:
         result = parser.fields(0)
@@ -85,8 +85,8 @@ class _Parser:
         self._at += 1
 
     def _atomic(self) -> t.DataType:
-        if self._accept("interval", "day", "to", "second"):
-            return t.DayTimeIntervalType()
+        if self._accept("interval"):
+            return self._interval()
         kind = _BY_NAME.get(self._peek().lower())
         if kind is None:
             raise self._error("a type")
@@ -98,6 +98,15 @@ class _Parser:
                 sizes.append(int(self._take(r"\d+", "a number")))
             self.expect(")")
         return t.DecimalType(*sizes) if kind is t.DecimalType else kind()
+
+    def _interval(self) -> t.DataType:
+        for kind in t.DayTimeIntervalType, t.YearMonthIntervalType:
+            if self._peek().lower() in kind.UNITS:
+                units = f"(?i:{'|'.join(kind.UNITS)})"
+                first = self._take(units, "a unit")
+                last = self._take(units, "a smaller unit") if self._accept("to") else first
+                return kind(kind.UNITS.index(first.lower()), kind.UNITS.index(last.lower()))
+        return t.CalendarIntervalType()
 
     def _field(self, depth: int) -> t.StructField:
         name = self._take(r"\w+|`.*`", "a column name")

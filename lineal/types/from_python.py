@@ -221,7 +221,7 @@ def _fits(found: t.DataType | None, kind: t.DataType) -> bool:
         return isinstance(found, t.LongType)
     if isinstance(kind, t.TimestampType | t.TimestampNTZType):
         return isinstance(found, t.TimestampType | t.DateType)
-    return found == kind
+    return type(found) is type(kind)
 
 
 def _round(value: Any, kind: t.DataType) -> Any:

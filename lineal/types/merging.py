@@ -50,7 +50,7 @@ def widen(a: t.DataType, b: t.DataType) -> t.DataType:
     if isinstance(a, t.IntegralType) and isinstance(b, t.IntegralType):
         return a if a.bits >= b.bits else b
     if isinstance(a, t.NumericType) and isinstance(b, t.NumericType):
-        first, second = _as_decimal(a), _as_decimal(b)
+        first, second = as_decimal(a), as_decimal(b)
         if first is None or second is None:
             return DOUBLE
         scale = max(first.scale, second.scale)
@@ -113,7 +113,8 @@ def nulls_as_strings(schema: t.StructType) -> t.StructType:
     return map_struct_leaves(schema, lambda leaf: STRING if leaf == NULL else leaf)
 
 
-def _as_decimal(kind: t.NumericType) -> t.DecimalType | None:
+def as_decimal(kind: t.DataType) -> t.DecimalType | None:
+    """The decimal type that holds all values of an exact number's type."""
     if isinstance(kind, t.IntegralType):
         return t.DecimalType(_DIGITS[kind.bits], 0)
     return kind if isinstance(kind, t.DecimalType) else None

@@ -1,6 +1,6 @@
 """Arrow arrays as the Python values that PySpark gives, a column at a time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import date, datetime
 from decimal import Decimal
 from itertools import pairwise, repeat
@@ -11,6 +11,14 @@ import pyarrow as pa
 from lineal.types.arrow import INSTANT, WALL_CLOCK, list_parts
 from lineal.types.row import Row, row_class
 from lineal.types.zones import clock_values, is_utc
+
+# Few enough rows for their objects to stay in the processor's cache.
+_CELLS = 1 << 14
+
+
+def rows_in_chunks(batch: pa.RecordBatch) -> Iterator[list[Row]]:
+    step = max(1, _CELLS // max(batch.num_columns, 4))
+    return (to_rows(batch.slice(start, step)) for start in range(0, batch.num_rows, step))
 
 
 def to_rows(batch: pa.RecordBatch) -> list[Row]:

@@ -31,6 +31,8 @@ class Reader(ABC):
 
     # Whether a file may grow after it is listed.
     may_grow = False
+    # Whether its columns can only be told from a file.
+    needs_data = True
 
     def __init__(self, stores: Stores, options: Options) -> None:
         self.stores = stores

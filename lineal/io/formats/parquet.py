@@ -47,7 +47,7 @@ class ParquetReader(ColumnarReader):
         with self.opened(split) as stream:
             file = _open(stream)
             projection = Projection(split.file.path, file.schema_arrow.names, wanted)
-            julian = _counts_julian_days(file.metadata.metadata or {})
+            julian = counts_julian_days(file.metadata.metadata or {})
             where = Filter() if julian else where
             for index in row_groups(file.metadata, split):
                 group = file.metadata.row_group(index)
@@ -125,7 +125,7 @@ def _bounds(
     return Bounds(extremes, nulls != 0, nulls != group.num_rows)
 
 
-def _counts_julian_days(notes: dict[bytes, bytes]) -> bool:
+def counts_julian_days(notes: dict[bytes, bytes]) -> bool:
     old = notes.get(b"org.apache.spark.version", b"").startswith(b"2.")
     return old or any(key.startswith(b"org.apache.spark.legacy") for key in notes)
 

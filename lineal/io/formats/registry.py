@@ -8,7 +8,8 @@ from lineal.io.formats.base import Reader, Writer
 from lineal.io.options import Options
 from lineal.io.stores import Stores
 
-FORMATS = ("parquet", "orc", "csv", "json")
+FORMATS = ("parquet", "orc", "csv", "json", "text")
+_MODULES = {"csv": "csv.{}", "json": "json.{}", "text": "text_column"}
 
 
 def make_reader(name: str, stores: Stores, options: Options) -> Reader:
@@ -24,5 +25,5 @@ def make_writer(name: str, options: Options) -> Writer:
 def _load(name: str, role: str) -> Any:
     if name not in FORMATS:
         raise UnsupportedError(f"the format {name!r} is not supported; use {', '.join(FORMATS)}")
-    module = f"{name}.{role}" if name in ("csv", "json") else name
+    module = _MODULES.get(name, name).format(role)
     return getattr(import_module(f"lineal.io.formats.{module}"), f"{name.title()}{role.title()}")

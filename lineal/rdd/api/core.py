@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar
 
@@ -112,6 +113,15 @@ class RDD(Generic[T_co]):
             |  RangeRDD[...] at range at ... []
         """
         return debug_string(self._node, self.ctx._engine.cached_sizes)
+
+    def toDF(self, schema: Any = None, sampleRatio: float | None = None) -> Any:
+        """A DataFrame of its records, as `SparkSession.createDataFrame` makes one.
+
+        >>> sc.parallelize([("a", 1)]).toDF(["name", "n"]).collect()
+        [Row(name='a', n=1)]
+        """
+        session = importlib.import_module("lineal.sql").SparkSession.builder.getOrCreate()
+        return session.createDataFrame(self, schema, sampleRatio)
 
     def __repr__(self) -> str:
         return repr(self._node)
@@ -277,4 +287,3 @@ class RDD(Generic[T_co]):
     saveAsNewAPIHadoopDataset = Unsupported(HADOOP_WRITING)
     saveAsNewAPIHadoopFile = Unsupported(HADOOP_WRITING)
     saveAsSequenceFile = Unsupported(HADOOP_WRITING)
-    toDF = Unsupported("lineal has no DataFrames. Use the methods of the RDD")

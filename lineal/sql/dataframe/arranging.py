@@ -1,0 +1,73 @@
+"""The methods of `DataFrame` that order rows, cut them off, and spread them over partitions."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from lineal.sql.column import Column, as_columns, as_value, flattened
+from lineal.sql.dataframe.combining import keys_of
+from lineal.sql.errors import PySparkValueError
+from lineal.sql.plans import parsed
+
+if TYPE_CHECKING:
+    from lineal.sql.dataframe.core import DataFrame
+
+
+def _sorted(frame: DataFrame, cols: tuple[Any, ...], ascending: Any, whole: bool) -> DataFrame:
+    keys = keys_of(frame, cols)
+    rising = ascending if isinstance(ascending, list | tuple) else [ascending] * len(keys)
+    if not keys or len(rising) != len(keys):
+        raise PySparkValueError("sorting needs columns, and `ascending` one value or one for each")
+    order = [key if up else Column(key).desc()._syntax for key, up in zip(keys, rising)]
+    return frame._next(parsed.Sort(frame._node, order, whole))
+
+
+def orderBy(self: DataFrame, *cols: Any, ascending: Any = True) -> DataFrame:
+    """Sorted by some columns."""
+    return _sorted(self, cols, ascending, whole=True)
+
+
+def sortWithinPartitions(self: DataFrame, *cols: Any, ascending: Any = True) -> DataFrame:
+    """With each partition sorted on its own."""
+    return _sorted(self, cols, ascending, whole=False)
+
+
+def limit(self: DataFrame, num: int) -> DataFrame:
+    """At most the first so many rows."""
+    return self._next(parsed.Limit(self._node, as_value(num)))
+
+
+def offset(self: DataFrame, num: int) -> DataFrame:
+    """All but the first so many rows."""
+    return self._next(parsed.Limit(self._node, None, as_value(num)))
+
+
+def _spread(frame: DataFrame, method: str, first: Any, cols: tuple[Any, ...]) -> DataFrame:
+    count, keys = (
+        (first, flattened(cols))
+        if isinstance(first, int)
+        else (None, (*flattened((first,)), *cols))
+    )
+    if method == "range" and not keys:
+        raise PySparkValueError("repartitionByRange needs at least one column")
+    return frame._next(parsed.Repartition(frame._node, method, count, as_columns(keys)))
+
+
+def repartition(self: DataFrame, numPartitions: Any, *cols: Any) -> DataFrame:
+    """Shuffled into even partitions, or into those that the hash of some columns chooses."""
+    return _spread(self, "hash", numPartitions, cols)
+
+
+def repartitionByRange(self: DataFrame, numPartitions: Any, *cols: Any) -> DataFrame:
+    """Shuffled so that each partition has one range of some columns' values."""
+    return _spread(self, "range", numPartitions, cols)
+
+
+def coalesce(self: DataFrame, numPartitions: int) -> DataFrame:
+    """In at most so many partitions, by joining neighbours and not by a shuffle."""
+    return self._next(parsed.Repartition(self._node, "coalesce", numPartitions))
+
+
+def hint(self: DataFrame, name: str, *parameters: Any) -> DataFrame:
+    """With advice for the planner, such as `broadcast`."""
+    return self._next(parsed.Hint(self._node, name, [as_value(x) for x in flattened(parameters)]))

@@ -1,0 +1,78 @@
+"""One run of a query: its plans from analyzed to physical, its RDD, and its results."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+
+import pyarrow as pa
+
+from lineal.context.core import SparkContext
+from lineal.errors import JobFailedError, LinealError
+from lineal.pipeline.records import Records
+from lineal.rdd.api.core import RDD
+from lineal.rdd.base import BaseRDD
+from lineal.sql.batch_rdds import BatchesRDD
+from lineal.sql.errors import PythonException
+from lineal.sql.execution.stages import StageBuilder
+from lineal.sql.kernel.transport import decoded, encoded
+from lineal.sql.limits import room_to_recurse
+from lineal.sql.optimizer.rules import optimize
+from lineal.sql.planner.strategies import physical_plan
+from lineal.sql.plans.logical import Plan
+from lineal.sql.settings import Settings
+from lineal.types.arrow import to_arrow_schema
+
+
+class QueryExecution:
+    """`seen` is whether the program can tell the partitions of the result apart."""
+
+    def __init__(self, context: SparkContext, plan: Plan, settings: Settings, seen: bool) -> None:
+        self.context, self.analyzed, self.settings, self.seen = context, plan, settings, seen
+        self.builder = StageBuilder(context._engine, settings)
+
+    @cached_property
+    def optimized(self) -> Plan:
+        with room_to_recurse():
+            return optimize(self.analyzed, self.settings)
+
+    @cached_property
+    def physical(self) -> Plan:
+        with room_to_recurse():
+            return physical_plan(self.optimized, self.settings, self.seen)
+
+    @cached_property
+    def batches(self) -> BaseRDD:
+        """In the kernel's types."""
+        with room_to_recurse(), query_errors():
+            return self.builder.rdd(self.physical)
+
+    @property
+    def schema(self) -> pa.Schema:
+        return to_arrow_schema(self.analyzed.schema)
+
+    def blocks(self) -> RDD[bytes]:
+        """The batches as bytes, which `decoded` reads under `schema`."""
+        return RDD(BatchesRDD("encode", [self.batches], _encoded), self.context)
+
+    def collect(self) -> list[pa.RecordBatch]:
+        schema = self.schema
+        with query_errors():
+            return [decoded(each, schema) for each in self.blocks().collect()]
+
+
+def _encoded(index: int, records: Records) -> Iterator[list[bytes]]:
+    return ([encoded(batch)] for batch in records if batch.num_rows)
+
+
+@contextmanager
+def query_errors() -> Iterator[None]:
+    """A query that fails raises what failed it, as in PySpark, and not the failure of a job."""
+    try:
+        yield
+    except JobFailedError as error:
+        cause = error.__cause__
+        if isinstance(cause, LinealError) and not isinstance(cause, PythonException):
+            raise cause from None
+        if cause is None:
+            raise
+        raise PythonException(str(error)) from cause

@@ -1,0 +1,140 @@
+"""The functions of `pyspark.sql.functions`. Most are made from their declarations in `library`."""
+
+from __future__ import annotations
+
+import inspect
+import itertools
+from collections.abc import Callable
+from typing import Any
+
+from lineal.sql.column import Column, as_column, as_columns, as_value, flattened
+from lineal.sql.errors import PySparkTypeError, UnsupportedOperationException
+from lineal.sql.library import registry
+from lineal.sql.library.spark_names import SPARK_FUNCTIONS
+from lineal.sql.plans import syntax as s
+
+_variables = itertools.count()
+
+
+def col(col: str) -> Column:
+    """The column with this name. A dot goes into a struct, unless it is between backticks."""
+    return Column(as_column(col))
+
+
+def lit(col: Any) -> Column:
+    """A constant."""
+    return Column(as_value(col))
+
+
+def expr(str: str) -> Column:
+    """An expression in SQL."""
+    from lineal.sql.parser.queries import parse_expression
+
+    return Column(parse_expression(str))
+
+
+def when(condition: Column, value: Any) -> Column:
+    """The value where a condition holds. Go on with `when` and `otherwise`."""
+    return Column(s.apply("case")).when(condition, value)
+
+
+def count_distinct(col: Column | str, *cols: Column | str) -> Column:
+    """How many different rows of these values there are that have no null."""
+    return Column(s.Apply("count", as_columns((col, *cols)), distinct=True))
+
+
+def sum_distinct(col: Column | str) -> Column:
+    """The sum of the different values."""
+    return Column(s.Apply("sum", [as_column(col)], distinct=True))
+
+
+def call_function(funcName: str, *cols: Column | str) -> Column:
+    """A call of a function by its name in SQL."""
+    return Column(s.Apply(funcName, as_columns(cols)))
+
+
+def broadcast(df: Any) -> Any:
+    """The DataFrame, marked as small enough to give to every task of a join."""
+    return df.hint("broadcast")
+
+
+def _sort_key(name: str) -> Callable[[Column | str], Column]:
+    def key(col: Column | str) -> Column:
+        return getattr(Column(as_column(col)), name)()  # type: ignore[no-any-return]
+
+    key.__name__, key.__doc__ = name, getattr(Column, name).__doc__
+    return key
+
+
+column, countDistinct, sumDistinct = col, count_distinct, sum_distinct
+asc, asc_nulls_first, asc_nulls_last = map(_sort_key, ("asc", "asc_nulls_first", "asc_nulls_last"))
+desc, desc_nulls_first, desc_nulls_last = map(
+    _sort_key, ("desc", "desc_nulls_first", "desc_nulls_last")
+)
+
+
+def _argument(parameter: registry.Parameter, value: Any) -> s.Syntax:
+    if parameter.kinds == ("lambda",):
+        if not callable(value) or isinstance(value, Column):
+            raise PySparkTypeError(f"`{parameter.name}` must be a Python function of Columns")
+        names = tuple(f"x_{next(_variables)}" for _ in inspect.signature(value).parameters)
+        return s.Arrow(names, as_value(value(*map(col, names))))
+    return as_column(value) if isinstance(value, str) and not parameter.literal else as_value(value)
+
+
+def _wrapper(function: registry.Function) -> Callable[..., Column]:
+    def described(each: registry.Parameter) -> inspect.Parameter:
+        kind = (
+            inspect.Parameter.VAR_POSITIONAL
+            if each.variadic
+            else inspect.Parameter.POSITIONAL_OR_KEYWORD
+        )
+        default = each.default and each.default.value if each.optional else inspect.Parameter.empty
+        return inspect.Parameter(each.name, kind, default=default)
+
+    parameters = function.parameters
+    signature = inspect.Signature([described(each) for each in parameters])
+
+    def wrapper(*args: Any, **kwargs: Any) -> Column:
+        given = signature.bind(
+            *(flattened(args) if parameters and parameters[-1].variadic else args), **kwargs
+        ).arguments
+        present = [
+            at for at, x in enumerate(parameters) if not x.optional or given.get(x.name) is not None
+        ]
+        arguments = []
+        for each in parameters[: max(present, default=-1) + 1]:
+            if each.variadic:
+                arguments += [
+                    _argument(each, value) for value in flattened(given.get(each.name, ()))
+                ]
+            elif each.default and given.get(each.name) is None:
+                arguments.append(s.Constant(each.default))
+            else:
+                arguments.append(_argument(each, given.get(each.name)))
+        return Column(s.Apply(function.name, tuple(arguments)))
+
+    wrapper.__name__ = wrapper.__qualname__ = function.name
+    wrapper.__doc__, wrapper.__signature__ = function.doc, signature  # type: ignore[attr-defined]
+    return wrapper
+
+
+def _declared() -> dict[str, registry.Function]:
+    return {each.name: each for each in registry.functions().values() if each.in_python}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__all__":
+        own = [
+            n for n, x in globals().items() if inspect.isfunction(x) and x.__module__ == __name__
+        ]
+        return sorted({*_declared(), *(n for n in own if not n.startswith("_"))})
+    if not name.startswith("_") and name in _declared():
+        return globals().setdefault(name, _wrapper(_declared()[name]))
+    if name not in SPARK_FUNCTIONS:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def missing(*args: Any, **kwargs: Any) -> Column:
+        raise UnsupportedOperationException(f"The function `{name}` is not supported")
+
+    return missing

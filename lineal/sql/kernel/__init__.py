@@ -1,0 +1,1 @@
+"""DuckDB as the code that runs one stage over one partition. It decides nothing of the plan."""

@@ -1,0 +1,158 @@
+"""A stage's operators as one query. Its inputs are called `input_0`, `input_1` and so on."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from lineal.sql.kernel.expressions import Coder, PythonCall
+from lineal.sql.kernel.types import kernel_type
+from lineal.sql.plans import logical as p
+from lineal.sql.plans.expressions import ORDERED, VOLATILE, Attribute, Definition, Expr
+from lineal.sql.plans.physical import LocalUnion, PhysicalJoin
+from lineal.types.datatypes import DataType
+
+_FUSED = (p.Project, p.Filter, p.Aggregate, p.Window, p.Generate, p.Sort, p.Limit, p.Join)
+_JOINS = {"inner": "JOIN", "cross": "JOIN", "left": "LEFT JOIN", "right": "RIGHT JOIN"}
+_JOINS |= {"full": "FULL JOIN", "semi": "SEMI JOIN", "anti": "ANTI JOIN"}
+_SWAPPED = {"inner": "inner", "cross": "cross", "left": "right", "right": "left", "full": "full"}
+# SQL has no relation without columns.
+NO_COLUMNS = "true AS filler"
+
+
+class Query(NamedTuple):
+    text: str
+    inputs: list[list[DataType]]
+    output: list[DataType]
+    functions: dict[PythonCall, str]
+    # Whether its result depends on the order of rows, which only a single thread keeps.
+    serial: bool = False
+
+
+def is_fused(plan: p.Plan) -> bool:
+    """Whether the kernel computes this node, or else reads its rows as an input."""
+    return isinstance(plan, (*_FUSED, LocalUnion))
+
+
+def inputs_of(plan: p.Plan) -> list[p.Plan]:
+    """The nodes that the query for this one reads, in order."""
+    return [x for child in plan.children for x in inputs_of(child)] if is_fused(plan) else [plan]
+
+
+def generate(root: p.Plan, columns: Sequence[Expr] | None = None) -> tuple[Query, list[p.Plan]]:
+    """The query for a node's columns, or for other values of its rows; and the nodes that are its inputs."""
+    writer = _Writer()
+    columns = root.output if columns is None else columns
+    typed = [f"CAST({writer.code(each)} AS {kernel_type(each.type)})" for each in columns]
+    text = f"SELECT {', '.join(typed) or NO_COLUMNS}\nFROM {writer.rows(root)}"
+    inputs = [[each.type for each in plan.output] for plan in writer.inputs]
+    query = Query(text, inputs, [each.type for each in columns], writer.functions, writer.serial)
+    return query, writer.inputs
+
+
+class _Writer(Coder):
+    def __init__(self) -> None:
+        super().__init__()
+        self.inputs: list[p.Plan] = []
+        self.serial = False
+
+    def rows(self, plan: p.Plan) -> str:
+        """What follows FROM, up to the end of any WHERE."""
+        if isinstance(plan, p.Filter):
+            self._note(plan)
+            return f"{self._table(plan.child)}\nWHERE {self.code(plan.condition)}"
+        return self._table(plan)
+
+    def _table(self, plan: p.Plan) -> str:
+        if is_fused(plan):
+            return f"({self._select(plan)})"
+        self.inputs.append(plan)
+        name, seen = f"input_{len(self.inputs) - 1}", set()
+        names = []
+        for place, each in enumerate(plan.output):
+            names.append(f"again_{place}" if each.id in seen else self.code(each))
+            seen.add(each.id)
+        return f"{name} AS {name}({', '.join(names)})" if names else name
+
+    def _note(self, plan: p.Plan) -> None:
+        self.serial = self.serial or bool(plan.traits & (ORDERED | VOLATILE))
+
+    def _columns(self, columns: Sequence[Expr]) -> str:
+        return self.listed(list(dict.fromkeys(columns))) or NO_COLUMNS
+
+    def _select(self, plan: p.Plan) -> str:
+        self._note(plan)
+        match plan:
+            case p.Project():
+                return self._project(plan)
+            case p.Filter():
+                return f"SELECT *\nFROM {self.rows(plan)}"
+            case p.Aggregate():
+                columns = self.listed([*plan.keys, *plan.aggregates]) or "count(*) AS filler"
+                grouping = f"\nGROUP BY {self.listed(plan.keys)}" if plan.keys else ""
+                return f"SELECT {columns}\nFROM {self.rows(plan.child)}{grouping}"
+            case p.Window():
+                return f"SELECT *, {self.listed(plan.definitions)}\nFROM {self.rows(plan.child)}"
+            case p.Generate():
+                return self._generate(plan)
+            case p.Sort():
+                return f"SELECT *\nFROM {self.rows(plan.child)}\nORDER BY {self.listed(plan.order)}"
+            case p.Limit():
+                limit = "ALL" if plan.count is None else f"{plan.count:d}"
+                offset = f" OFFSET {plan.offset:d}" if plan.offset else ""
+                if isinstance(plan.child, p.Sort):
+                    return f"{self._select(plan.child)}\nLIMIT {limit}{offset}"
+                return f"SELECT *\nFROM {self.rows(plan.child)}\nLIMIT {limit}{offset}"
+            case p.Join():
+                return self._join(plan)
+        parts = [f"SELECT {self._columns(c.output)}\nFROM {self.rows(c)}" for c in plan.children]
+        return _balanced(parts, "({}) UNION ALL\n({})".format)
+
+    def _project(self, plan: p.Project) -> str:
+        """A SELECT for each round of definitions that need only earlier rounds."""
+        rounds: list[list[Definition]] = [[]]
+        round_of: dict[int, int] = {}
+        for each in plan.definitions:
+            number = 1 + max([round_of.get(id, -1) for id in each.references], default=-1)
+            round_of[each.attribute.id] = number
+            if number == len(rounds):
+                rounds.append([])
+            rounds[number].append(each)
+        heads, wanted = [], dict.fromkeys(each.id for each in plan.columns)
+        for definitions in reversed(rounds):
+            made = {each.attribute.id: each for each in definitions}
+            items = [self.code(made[id]) if id in made else f"c{id}" for id in wanted]
+            heads.append(f"SELECT {', '.join(items) or NO_COLUMNS}\nFROM ")
+            needed = [made[id].references if id in made else (id,) for id in wanted]
+            wanted = dict.fromkeys(id for ids in needed for id in ids)
+        return "(".join(heads) + self.rows(plan.child) + ")" * (len(heads) - 1)
+
+    def _generate(self, plan: p.Generate) -> str:
+        items, places = "items", "range(len(items))"
+        if plan.outer:
+            items, places = (
+                f"CASE WHEN len(items) > 0 THEN {x} ELSE [NULL] END" for x in (items, places)
+            )
+        item, position = self.code(plan.item), self.code(plan.position)
+        columns = f"unnest({items}) AS {item}, CAST(unnest({places}) AS INTEGER) AS {position}"
+        source = f"SELECT *, {self.code(plan.array)} AS items\nFROM {self.rows(plan.child)}"
+        return f"SELECT {self._columns(plan.child.output)}, {columns}\nFROM ({source})"
+
+    def _join(self, plan: p.Join) -> str:
+        left, right, kind = self._table(plan.left), self._table(plan.right), plan.kind
+        condition = self.code(plan.condition)
+        if plan.mark:
+            found = f"EXISTS (SELECT 1 FROM {right} WHERE {condition}) AS {self.code(plan.mark)}"
+            return f"SELECT {self._columns(plan.left.output)}, {found}\nFROM {left}"
+        # The kernel builds its table from the right side.
+        if isinstance(plan, PhysicalJoin) and plan.build_left:
+            left, right, kind = right, left, _SWAPPED[kind]
+        columns: Sequence[Attribute] = plan.output
+        return (
+            f"SELECT {self._columns(columns)}\nFROM {left}\n{_JOINS[kind]} {right} ON {condition}"
+        )
+
+
+def _balanced(parts: Sequence[str], join: Callable[[str, str], str]) -> str:
+    if len(parts) == 1:
+        return parts[0]
+    half = len(parts) // 2
+    return join(_balanced(parts[:half], join), _balanced(parts[half:], join))

@@ -1,0 +1,1 @@
+"""Spark's functions and operators, a module for each family. See `registry` for how to add one."""

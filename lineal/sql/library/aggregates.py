@@ -1,0 +1,109 @@
+"""Aggregate functions. Each is an expression over the kernel's reductions, so any can be windowed."""
+
+from lineal.sql.library import decimals
+from lineal.sql.library.casts import wrapped
+from lineal.sql.library.comparison import sort_key
+from lineal.sql.library.registry import function
+from lineal.sql.library.site import Site
+from lineal.sql.library.structures import array_of, named_struct
+from lineal.sql.plans import logic
+from lineal.sql.plans import types as k
+from lineal.sql.plans.expressions import ORDERED, Expr, Literal, Reduction
+from lineal.types import datatypes as t
+
+_SUM = Reduction("sum", "sum", merge="sum")
+_LIST = Reduction("collect_list", "list", traits=ORDERED)
+
+
+@function("count", "col: any, *cols: any")
+def count(site: Site, *cols: Expr) -> Expr:
+    """How many rows have no null among these values."""
+    value, where = cols[0], None
+    if len(cols) > 1:
+        value = named_struct([("", each) for each in cols])
+        where = logic.all_of(map(logic.is_not_null, cols))
+    return site.aggregate(logic.COUNT, k.LONG, value, nullable=False, where=where)
+
+
+@function("sum", "col: numeric|interval")
+def total(site: Site, col: Expr) -> Expr:
+    """The sum of the values that are not null."""
+    kind, reduction = col.type, _SUM
+    if isinstance(kind, t.DecimalType):
+        kind = decimals.bounded(kind.precision + 10, kind.scale)
+    elif isinstance(kind, t.IntegralType):
+        kind = k.LONG
+        if site.mode == "legacy":
+            reduction = reduction._replace(finish=wrapped("{0}", k.LONG))
+    elif isinstance(kind, k.FLOATING):
+        col, kind = site.cast(col, k.DOUBLE), k.DOUBLE
+    return site.aggregate(reduction, kind, col)
+
+
+@function("avg mean", "col: numeric|interval")
+def average(site: Site, col: Expr) -> Expr:
+    """The mean of the values that are not null."""
+    kind = col.type
+    if isinstance(kind, t.DecimalType):
+        rows = site.native("nullif({0}, 0)", t.DecimalType(20, 0), count(site, col), text="{0}")
+        result = decimals.bounded(kind.precision + 4, kind.scale + 4)
+        return decimals.compute(site, "/", total(site, col), rows, result)
+    if isinstance(kind, t.AnsiIntervalType):
+        return site.apply("/", total(site, col), count(site, col))
+    summed = site.aggregate(_SUM, k.DOUBLE, site.cast(col, k.DOUBLE) if kind == k.FLOAT else col)
+    return site.native(
+        "({0} / {1})", k.DOUBLE, summed, count(site, col), text="({0} / {1})", strict=True
+    )
+
+
+@function("min max", "col: orderable")
+def _extreme(site: Site, col: Expr) -> Expr:
+    """The least or greatest value that is not null."""
+    name = site.name
+    if isinstance(col.type, k.NESTED):
+        return site.aggregate(Reduction(name, f"arg_{name}"), col.type, col, sort_key(site, col))
+    return site.aggregate(Reduction(name, name, merge=name), col.type, col)
+
+
+@function("first last", "col: any, ignorenulls: const boolean = ?")
+@function("first_value last_value any_value", "col: any, ignoreNulls: const boolean = ?")
+def _first_or_last(site: Site, col: Expr, ignore_nulls: Literal | None) -> Expr:
+    """The value in the first or last row, or in the first or last that has one."""
+    skips, site.ignore_nulls = site.ignore_nulls or (ignore_nulls and ignore_nulls.value), False
+    del site.labels[1:]
+    name = "last" if site.name.startswith("last") else "first"
+    if site.over:
+        reduction = Reduction(name, f"{name}_value", traits=ORDERED, ignore_nulls=bool(skips))
+        return site.aggregate(reduction, col.type, col)
+    # A part of a group whose rows were all filtered out must not pass for a null.
+    reduction = Reduction(name, name, "" if skips or site.where else name, traits=ORDERED)
+    return site.aggregate(reduction, col.type, col, where=logic.is_not_null(col) if skips else None)
+
+
+@function("collect_list array_agg collect_set", "col: any")
+def collect(site: Site, col: Expr) -> Expr:
+    """The values that are not null, as an array; for `collect_set`, each once."""
+    if site.name == "array_agg":
+        site.label = f"collect_list({'DISTINCT ' * site.distinct}{site.labels[0]})"
+    kind, distinct = t.ArrayType(col.type, False), site.distinct
+    site.distinct = distinct or site.name == "collect_set"
+    found = site.aggregate(_LIST, kind, col, where=logic.is_not_null(col))
+    site.distinct = distinct
+    return logic.coalesce(found, site.cast(array_of([]), kind))
+
+
+@function("bool_and every bool_or some", "col: boolean")
+@function("any", "col: boolean", in_python=False)
+def _all_or_any(site: Site, col: Expr) -> Expr:
+    """Whether all, or any, of the values that are not null are true."""
+    name = "bool_and" if site.name in ("bool_and", "every") else "bool_or"
+    return site.aggregate(Reduction(name, name, merge=name), k.BOOLEAN, col)
+
+
+@function("grouping", "col: any")
+@function("grouping_id", "*cols: any")
+def _grouping(site: Site, *cols: Expr) -> Expr:
+    """A bit for each key, which is set in the rows of a cube or rollup that total over that key."""
+    kind = k.BYTE if site.name == "grouping" else k.LONG
+    # `analyzer.grouping` replaces it.
+    return site.aggregate(Reduction("grouping", ""), kind, *cols, nullable=False)

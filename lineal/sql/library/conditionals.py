@@ -1,0 +1,72 @@
+"""Functions that choose among their arguments. Only what is chosen is computed."""
+
+from lineal.sql.library.comparison import compared
+from lineal.sql.library.registry import function
+from lineal.sql.library.site import Site
+from lineal.sql.plans import logic
+from lineal.sql.plans.expressions import Expr, Literal
+from lineal.sql.plans.types import BOOLEAN, NULL, is_orderable
+
+
+@function("case", "*parts: any", in_python=False)
+def _case(site: Site, *parts: Expr) -> Expr:
+    """Conditions and values by turns, and perhaps a last value for when none holds."""
+    pairs = zip(site.labels[::2], site.labels[1::2])
+    rest = f" ELSE {site.labels[-1]}" if len(parts) % 2 else ""
+    site.label = f"CASE{''.join(f' WHEN {a} THEN {b}' for a, b in pairs)}{rest} END"
+    conditions = [_condition(site, each) for each in parts[: len(parts) // 2 * 2 : 2]]
+    otherwise = parts[-1] if len(parts) % 2 else Literal(None, NULL)
+    *values, otherwise = site.common(*parts[1::2], otherwise)
+    return logic.case(list(zip(conditions, values)), otherwise)
+
+
+def _condition(site: Site, value: Expr) -> Expr:
+    if value.type not in (BOOLEAN, NULL):
+        raise site.mismatch(f"a condition must be boolean, not {value.type.simpleString()}")
+    return site.cast(value, BOOLEAN)
+
+
+@function("if", "condition: any, a: any, b: any", in_python=False, label="(IF({0}, {1}, {2}))")
+def _if(site: Site, condition: Expr, a: Expr, b: Expr) -> Expr:
+    a, b = site.common(a, b)
+    return logic.case([(_condition(site, condition), a)], b)
+
+
+@function("coalesce", "col: any, *cols: any")
+@function("nvl ifnull", "col1: any, col2: any")
+def _coalesce(site: Site, *values: Expr) -> Expr:
+    """The first value that is not null."""
+    return logic.coalesce(*site.common(*values))
+
+
+@function("nvl2", "col1: any, col2: any, col3: any")
+def _nvl2(site: Site, tested: Expr, a: Expr, b: Expr) -> Expr:
+    """The second value if the first is not null, or else the third."""
+    return _if(site, logic.is_not_null(tested), a, b)
+
+
+@function("nullif", "col1: any, col2: any")
+def _nullif(site: Site, a: Expr, b: Expr) -> Expr:
+    """The first value, or null if it equals the second."""
+    return site.let(
+        a, lambda x: logic.case([(compared(site, "=", x, b), Literal(None, x.type))], x)
+    )
+
+
+@function("nanvl", "col1: double|float, col2: double|float")
+def _nanvl(site: Site, a: Expr, b: Expr) -> Expr:
+    """The first number, or the second if the first is NaN."""
+    a, b = site.common(a, b)
+    return site.native("CASE WHEN isnan({0}) THEN {1} ELSE {0} END", a.type, a, b)
+
+
+@function("greatest least", "*cols: any")
+def _extreme(site: Site, *cols: Expr) -> Expr:
+    """The greatest or least of the values that are not null."""
+    if len(cols) < 2:
+        raise site.wrong_count(len(cols), "at least two values")
+    values = site.common(*cols)
+    if not is_orderable(kind := values[0].type):
+        raise site.mismatch(f"{kind.simpleString()} has no order", "INVALID_ORDERING_TYPE")
+    nullable = all(each.nullable for each in values)
+    return site.native(f"{site.name}({logic.slots(len(values))})", kind, *values, nullable=nullable)

@@ -1,0 +1,1 @@
+"""Rules from a logical plan to one with the same rows. `rules` lists them in order."""

@@ -1,0 +1,1 @@
+"""SQL text as parsed plans. sqlglot reads it, and whatever it finds that is not used is refused."""

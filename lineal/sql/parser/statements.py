@@ -1,0 +1,100 @@
+"""A whole statement: a query, or a command."""
+
+import re
+from collections.abc import Mapping
+
+from sqlglot import exp
+
+from lineal.sql.errors import UnsupportedOperationException
+from lineal.sql.limits import room_to_recurse
+from lineal.sql.parser import literals
+from lineal.sql.parser.dialect import Node, only, parse, syntax_error, unsupported
+from lineal.sql.parser.queries import QueryReader
+from lineal.sql.plans import commands, parsed
+from lineal.sql.plans.syntax import Syntax
+from lineal.sql.settings import TIME_ZONE
+from lineal.types.datatypes import StructType
+
+# sqlglot keeps the rest of these statements as text.
+_LEADING = re.compile(r"(?is)(?:\s|--[^\n]*+|/\*.*?\*/)*+(explain|set|reset|table)\b(.*)")
+_MODE = re.compile(r"(?is)\s*(extended|codegen|cost|formatted)?\b(.*)")
+_ZONE = re.compile(r"""(?i)time\s+zone\s+(['"])(.*)\1""")
+
+
+def parse_statement(
+    text: str, parameters: Mapping[str, Syntax]
+) -> parsed.Relation | commands.Command:
+    with room_to_recurse():
+        if found := _LEADING.match(text):
+            return _by_first_word(found[1].lower(), found[2], parameters)
+        node, reader = parse(text), QueryReader(text, parameters)
+        if isinstance(node, exp.Create) and node.kind == "VIEW":
+            return _create_view(node, reader)
+        if isinstance(node, exp.Drop) and node.kind == "VIEW":
+            only(node, "kind", "tables", "exists")
+            return commands.DropView(_name(node.args["tables"][0]), bool(node.args.get("exists")))
+        if isinstance(node, exp.Condition | exp.Alias):
+            raise syntax_error(text, "a statement starts with a word such as SELECT")
+        return reader.query(node)
+
+
+def _by_first_word(
+    word: str, rest: str, parameters: Mapping[str, Syntax]
+) -> parsed.Relation | commands.Command:
+    if word == "table":
+        return parse_statement(f"SELECT * FROM {rest}", parameters)
+    if word == "explain":
+        mode, text = _MODE.match(rest).groups("simple")  # type: ignore[union-attr]
+        if not isinstance(query := parse_statement(text, parameters), parsed.Relation):
+            raise UnsupportedOperationException("Only a query can be explained")
+        return commands.Explain(query, mode.lower())
+    rest = rest.strip().rstrip(";").strip()
+    if zone := _ZONE.fullmatch(rest):
+        return commands.SetOption(TIME_ZONE, zone[2])
+    key, equals, value = (each.strip().strip("`") for each in rest.partition("="))
+    if re.search(r"\s", key):
+        raise UnsupportedOperationException(f"This SQL is not supported: {word.upper()} {rest}")
+    return commands.SetOption(key or None, value if equals else None, reset=word == "reset")
+
+
+def _name(table: Node) -> tuple[str, ...]:
+    return tuple(each.name for each in table.parts)
+
+
+def _create_view(node: Node, reader: QueryReader) -> commands.CreateView:
+    only(node, "this", "kind", "replace", "exists", "expression", "properties")
+    properties = {
+        type(each): each for each in getattr(node.args.get("properties"), "expressions", ())
+    }
+    if not properties.pop(exp.TemporaryProperty, None):
+        raise UnsupportedOperationException(
+            "Only temporary views are supported: CREATE TEMPORARY VIEW"
+        )
+    columns = node.this.expressions if isinstance(node.this, exp.Schema) else []
+    name = _name(node.this.this if columns else node.this)
+    if properties.pop(exp.GlobalProperty, None):
+        name = ("global_temp", *name)
+    properties.pop(exp.SchemaCommentProperty, None)
+    content: parsed.Relation | commands.FileView
+    if using := properties.pop(exp.FileFormatProperty, None):
+        fields = [(each.name, literals.data_type(each.args["kind"])) for each in columns]
+        listed = properties.pop(exp.OptionsProperty, None)
+        options = {
+            _text(x.this): _text(x.args["value"]) for x in (listed.expressions if listed else ())
+        }
+        content = commands.FileView(using.name, StructType.of(fields) if fields else None, options)
+    else:
+        content = reader.query(node.expression)
+        if columns:
+            content = parsed.SubqueryAlias(content, None, [each.name for each in columns])
+    for other in properties.values():
+        raise unsupported(other)
+    return commands.CreateView(
+        name, content, bool(node.args.get("replace")), bool(node.args.get("exists"))
+    )
+
+
+def _text(node: Node) -> str:
+    return str(
+        node.name if isinstance(node, exp.Literal | exp.Identifier) else node.sql("spark").lower()
+    )

@@ -1,0 +1,1 @@
+"""The places that a query's rows come from."""

@@ -1,0 +1,109 @@
+"""What a session knows: its views, its functions and its cached queries."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from lineal.rdd.api.core import RDD
+from lineal.sql.analyzer.relations import analyze
+from lineal.sql.analyzer.scope import backticked
+from lineal.sql.dataframe import DataFrame
+from lineal.sql.errors import AnalysisException, TempTableAlreadyExistsException
+from lineal.sql.execution.caching import CachedSource, with_cached
+from lineal.sql.execution.query import QueryExecution
+from lineal.sql.library.registry import Function
+from lineal.sql.limits import room_to_recurse
+from lineal.sql.plans import parsed
+from lineal.sql.plans.logical import Plan, Scan
+from lineal.sql.plans.sources import Source
+from lineal.sql.plans.syntax import name_parts
+from lineal.sql.settings import Settings
+from lineal.storagelevel import StorageLevel
+
+if TYPE_CHECKING:
+    from lineal.sql.session import SparkSession
+
+Name = tuple[str, ...]
+
+
+class SessionState:
+    def __init__(self, session: SparkSession) -> None:
+        self.session, self.context = session, session.sparkContext
+        # By the name in lower case: the name as it was given, and the plan.
+        self.views: dict[Name, tuple[Name, Plan]] = {}
+        self.functions: dict[str, Function] = {}
+        self.cached: dict[object, CachedSource] = {}  # by the origin of the plan
+
+    @property
+    def settings(self) -> Settings:
+        return self.session.conf._settings
+
+    def frame(self, relation: parsed.Relation) -> DataFrame:
+        return DataFrame(self, analyze(relation, self.settings, self), relation)
+
+    def scan(self, source: Source) -> DataFrame:
+        return DataFrame(self, Scan.of(source), None)
+
+    def execution(self, plan: Plan, seen: bool, skip_root: bool = False) -> QueryExecution:
+        with room_to_recurse():
+            plan = with_cached(plan, self.cached, skip_root)
+        return QueryExecution(self.context, plan, self.settings, seen)
+
+    # Views and functions
+
+    def table(self, name: str) -> DataFrame:
+        return self.frame(parsed.UnresolvedRelation(name_parts(name)))
+
+    def relation(self, name: Name) -> Plan:
+        if found := self.views.get(_key(name)):
+            return found[1]
+        if len(name) == 2 and name[0].lower() in ("parquet", "orc", "csv", "json", "text"):
+            return self.session.read.load(name[1], name[0])._plan
+        known = ", ".join(sorted(backticked(each) for each, _ in self.views.values()))
+        raise AnalysisException(
+            f"[TABLE_OR_VIEW_NOT_FOUND] There is no table or view {backticked(name)}"
+            + (f", only {known}" if known else "")
+        )
+
+    def create_view(self, name: Name, plan: Plan, replace: bool) -> None:
+        if len(name) > 1 and name[:-1] != ("global_temp",):
+            raise AnalysisException(
+                f"[TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS] {backticked(name)} has a dot"
+            )
+        if not replace and self.has_view(name):
+            raise TempTableAlreadyExistsException(
+                f"[TEMP_TABLE_OR_VIEW_ALREADY_EXISTS] There is already a view {backticked(name)}"
+            )
+        self.views[_key(name)] = name, plan
+
+    def has_view(self, name: Name) -> bool:
+        return _key(name) in self.views
+
+    def drop_view(self, name: Name) -> bool:
+        if found := self.views.pop(_key(name), None):
+            self.uncache(found[1])
+        return bool(found)
+
+    def function(self, name: str) -> Function | None:
+        return self.functions.get(name.lower())
+
+    # The cache
+
+    def is_cached(self, plan: Plan) -> bool:
+        return plan.origin in self.cached
+
+    def cache(self, plan: Plan, level: StorageLevel) -> None:
+        if not self.is_cached(plan):
+            self.cached[plan.origin] = CachedSource(plan, level, partial(self._blocks, plan))
+
+    def uncache(self, plan: Plan) -> None:
+        if source := self.cached.pop(plan.origin, None):
+            source.release()
+
+    def _blocks(self, plan: Plan) -> RDD[bytes]:
+        return self.execution(plan, seen=True, skip_root=True).blocks()
+
+
+def _key(name: Name) -> Name:
+    return tuple([each.lower() for each in name])

@@ -1,0 +1,103 @@
+"""`spark.sql`: its parameters, and the statements that do something at once."""
+
+from collections.abc import Mapping, Sequence
+from string import Formatter
+from typing import Any
+
+from lineal.sql.column import as_value
+from lineal.sql.dataframe import DataFrame
+from lineal.sql.errors import PySparkTypeError, PySparkValueError
+from lineal.sql.parser.statements import parse_statement
+from lineal.sql.plans import commands, parsed
+from lineal.sql.plans.syntax import Name, Pinned, Syntax
+from lineal.sql.state import SessionState
+
+
+def run_statement(
+    state: SessionState,
+    text: str,
+    args: Mapping[str, Any] | Sequence[Any] | None,
+    named: Mapping[str, Any],
+) -> DataFrame:
+    if isinstance(args, str) or not isinstance(args, Mapping | Sequence | None):
+        raise PySparkTypeError(f"args must be a dict or a list, not {type(args).__name__}")
+    pairs = args.items() if isinstance(args, Mapping) else enumerate(args or ())
+    parameters = {str(name): as_value(value) for name, value in pairs}
+    fields = _Fields(state, parameters)
+    statement = parse_statement(fields.vformat(text, (), named) if named else text, parameters)
+
+    def frame(relation: parsed.Relation) -> DataFrame:
+        return state.frame(parsed.With(relation, fields.tables) if fields.tables else relation)
+
+    session = state.session
+    match statement:
+        case parsed.Relation():
+            return frame(statement)
+        case commands.Explain(query, mode):
+            return session.createDataFrame(
+                [(frame(query)._explanation(mode),)], "plan string not null"
+            )
+        case commands.SetOption():
+            return _set(state, statement)
+        case commands.CreateView(name, content, replace, if_missing):
+            if isinstance(content, commands.FileView):
+                view = session.read.load(
+                    None, content.file_format, content.schema, **content.options
+                )
+            else:
+                view = frame(content)
+            if not (if_missing and state.has_view(name)):
+                state.create_view(name, view._plan, replace)
+        case commands.DropView(name, if_exists):
+            if not state.drop_view(name) and not if_exists:
+                state.relation(name)
+    return session.range(0).select()
+
+
+def _set(state: SessionState, command: commands.SetOption) -> DataFrame:
+    key, conf = command.key, state.session.conf
+    if command.reset:
+        for each in (
+            [key] if key else [each for each in conf.getAll if each.startswith("spark.sql.")]
+        ):
+            conf.unset(each)
+        return state.session.range(0).select()
+    if key and command.value is not None:
+        conf.set(key, command.value)
+    value = key and (conf.get(key) if conf.isModifiable(key) else conf.get(key, "<undefined>"))
+    rows = [(key, value)] if key else sorted(conf.getAll.items())
+    return state.session.createDataFrame(rows, "key string not null, value string not null")
+
+
+class _Fields(Formatter):
+    """Puts a name in place of each `{field}`, so that no value is ever read as SQL."""
+
+    def __init__(self, state: SessionState, parameters: dict[str, Syntax]) -> None:
+        self._state, self._parameters = state, parameters
+        self.tables: dict[str, parsed.Relation] = {}
+
+    def get_value(self, key: int | str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+        if key not in kwargs:
+            raise PySparkValueError(
+                f"the query has the field {{{key}}}, and no such keyword is given"
+            )
+        return kwargs[str(key)]
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if isinstance(value, DataFrame):
+            return self._table(value._node)
+        if type(value).__name__ == "DataFrame":  # of pandas
+            return self._table(self._state.session.createDataFrame(value)._node)
+        if isinstance(value, list | tuple | set):
+            return f"({', '.join(self.format_field(each, '') for each in value)})"
+        name, syntax = f"_field_{len(self._parameters)}", as_value(value)
+        if isinstance(syntax, Pinned):
+            table = self._table(parsed.Analyzed(syntax.plan, None))
+            syntax = Name((table, syntax.attribute.name, *syntax.fields))
+        self._parameters[name] = syntax
+        return f":{name}"
+
+    def _table(self, relation: parsed.Analyzed) -> str:
+        name = f"_frame_{id(relation.plan)}"
+        self.tables[name] = relation
+        return name
