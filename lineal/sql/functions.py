@@ -114,13 +114,14 @@ def _wrapper(function: registry.Function) -> Callable[..., Column]:
                 arguments.append(_argument(each, given.get(each.name)))
         return Column(s.Apply(function.name, tuple(arguments)))
 
-    wrapper.__name__ = wrapper.__qualname__ = function.name
+    wrapper.__name__ = wrapper.__qualname__ = function.name.removeprefix(registry.PYTHON_ONLY)
     wrapper.__doc__, wrapper.__signature__ = function.doc, signature  # type: ignore[attr-defined]
     return wrapper
 
 
 def _declared() -> dict[str, registry.Function]:
-    return {each.name: each for each in registry.functions().values() if each.in_python}
+    found = [each for each in registry.functions().values() if each.in_python]
+    return {each.name.removeprefix(registry.PYTHON_ONLY): each for each in found}
 
 
 def __getattr__(name: str) -> Any:

@@ -12,7 +12,7 @@ from lineal.sql.analyzer.context import Context, Enclosing, Resolved
 from lineal.sql.errors import AnalysisException, UnsupportedOperationException
 from lineal.sql.kernel.constants import evaluate
 from lineal.sql.library.comparison import comparable
-from lineal.sql.library.registry import Function, functions
+from lineal.sql.library.registry import PYTHON_ONLY, Function, functions
 from lineal.sql.library.site import Callback, Site
 from lineal.sql.library.spark_names import SPARK_FUNCTIONS
 from lineal.sql.library.structures import field_of
@@ -232,7 +232,7 @@ class Resolver:
 
     def call(self, node: s.Apply, site: Site) -> Resolved:
         function = self.function(node.function)
-        site.name = function.name
+        site.name = function.name.removeprefix(PYTHON_ONLY)
         arguments = self._arguments(node, site)
         site.distinct, site.ignore_nulls = node.distinct, node.ignore_nulls
         site.order = [self.ordering(each) for each in node.order]

@@ -14,6 +14,8 @@ become. Besides:
     name: const ... likewise, and it must be constant: the binder gets a `Literal`
     name: ... = 0   a default, which shows in the name of the result
     name: ... = ?   optional: the binder gets `None`
+
+Where PySpark's function has another signature than SQL's, it is declared apart as `py:name`.
 """
 
 from __future__ import annotations
@@ -53,6 +55,7 @@ FAMILIES = (
     "windows",
 )
 
+PYTHON_ONLY = "py:"
 _PARAMETER = re.compile(r"\s*(\*?)(\w+): (lit |const )?([\w|]+)(?: = ('[^']*'|[^,]+))?(?:,|$)")
 _declared: dict[str, Function] = {}
 

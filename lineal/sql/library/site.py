@@ -72,7 +72,7 @@ class Site:
         self._constants = tuple(each for each in bound if isinstance(each, Literal))
         result = function.bind(self, *bound)
         if self.label is None:
-            usual = f"{function.name}({'DISTINCT ' * self.distinct}{', '.join(self.labels)})"
+            usual = f"{self.name}({'DISTINCT ' * self.distinct}{', '.join(self.labels)})"
             self.label = function.label.format(*self.labels) if function.label else usual
         return result
 
