@@ -28,14 +28,14 @@ ENVIRONMENT = os.environ | {
 class Engine:
     """`run(module, name, *args)` times `module.name(context, *args)` in that engine's driver."""
 
-    def __init__(self, name, conf=None):
+    def __init__(self, name, conf=None, python=sys.executable):
         requests, self._requests = os.pipe()
         self._replies, replies = os.pipe()
         self._process = subprocess.Popen(
-            [sys.executable, "-m", "benchmarks.harness", name, str(requests), str(replies)],
+            [python, "-m", "benchmarks.harness", name, str(requests), str(replies)],
             pass_fds=[requests, replies],
             env=ENVIRONMENT,
-            stderr=subprocess.DEVNULL if name in ("pyspark", "dask") else None,
+            stderr=subprocess.DEVNULL if name in ("pyspark", "dask", "sail") else None,
         )
         os.close(requests)
         os.close(replies)
@@ -58,19 +58,23 @@ class Engine:
 
     def peak_memory(self, *request):
         """The most PSS that the whole tree held in a run. Sampling takes time, so none is kept."""
-        peak = 0
+        with self.watching_memory() as totals:
+            self.run(*request)
+        return max(totals)
+
+    @contextlib.contextmanager
+    def watching_memory(self):
+        totals = []
 
         def look():
-            nonlocal peak
             total = 0
             for process in self.processes():
                 with contextlib.suppress(psutil.Error):
                     total += process.memory_full_info().pss
-            peak = max(peak, total)
+            totals.append(total)
 
         with sampling(look, 0.05):
-            self.run(*request)
-        return peak
+            yield totals
 
     def _ask(self, request):
         pickle.dump(request, self._requests)
@@ -132,6 +136,16 @@ def print_header(*names):
 def _context(name, settings):
     if name == "plain":
         yield None
+    elif name == "sail":
+        from pysail.spark import SparkConnectServer
+        from pyspark.sql import SparkSession
+
+        server = SparkConnectServer("127.0.0.1")
+        server.start()
+        session = SparkSession.builder.remote("sc://{}:{}".format(*server.listening_address))
+        yield (session := session.getOrCreate())
+        session.stop()
+        server.stop()
     elif name == "dask":
         import multiprocessing
         from concurrent.futures import ProcessPoolExecutor

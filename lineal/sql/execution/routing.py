@@ -6,9 +6,11 @@ from itertools import accumulate
 
 from lineal.pipeline.records import Records
 from lineal.sql.kernel.types import sort_key_code
+from lineal.sql.library.site import Site
 from lineal.sql.plans import expressions as e
 from lineal.sql.plans import logic
 from lineal.sql.plans.types import BINARY, INT
+from lineal.sql.settings import Settings
 
 _SAMPLES = 2048
 
@@ -18,6 +20,11 @@ def by_hash(keys: Sequence[e.Expr], count: int) -> e.Expr:
     # Hashed twice, or the keys of one partition would crowd into a part of each hash table.
     code = f"(hash(hash({logic.slots(len(keys))})) % {count:d})"
     return e.Call(e.Operation("partition", code), keys, INT, False)
+
+
+def by_sparks_hash(keys: Sequence[e.Expr], count: int, settings: Settings) -> e.Expr:
+    site = Site(settings)
+    return site.apply("pmod", site.apply("hash", *keys), e.Literal(count, INT))
 
 
 def sort_key(order: Sequence[e.Expr]) -> e.Expr:

@@ -120,7 +120,9 @@ class StageBuilder:
         if count == 1 or plan.method == "deal":
             return _exchange(plan, self.rdd(child), count)
         feeds = self._feeds(inputs_of(child))
-        if plan.method == "hash":
+        if plan.method == "hash" and plan.requested:
+            place = routing.by_sparks_hash(plan.keys, count, self._settings)
+        elif plan.method == "hash":
             place = routing.by_hash(plan.keys, count)
         else:
             key = routing.sort_key(plan.keys)

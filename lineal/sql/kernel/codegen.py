@@ -7,6 +7,8 @@ from lineal.sql.kernel.expressions import Coder, PythonCall
 from lineal.sql.kernel.types import kernel_type
 from lineal.sql.plans import logical as p
 from lineal.sql.plans.expressions import ORDERED, VOLATILE, Attribute, Definition, Expr
+from lineal.sql.plans.joins import split_condition
+from lineal.sql.plans.logic import all_of, conjuncts
 from lineal.sql.plans.physical import LocalUnion, PhysicalJoin
 from lineal.types.datatypes import DataType
 
@@ -139,16 +141,22 @@ class _Writer(Coder):
     def _join(self, plan: p.Join) -> str:
         left, right, kind = self._table(plan.left), self._table(plan.right), plan.kind
         condition = self.code(plan.condition)
+        head = ""
+        if isinstance(plan, PhysicalJoin) and plan.build_left:
+            # The kernel builds its table from the right side.
+            if kind in _SWAPPED:
+                left, right, kind = right, left, _SWAPPED[kind]
+            else:  # which then has only the rows that a table of the left side's keys lets pass
+                name = f"kept_{len(self.inputs)}_{plan.depth}"
+                head, left = f"WITH {name} AS MATERIALIZED (SELECT * FROM {left})\n", name
+                rest = split_condition(plan)[2]
+                equal = self.code(all_of([x for x in conjuncts(plan.condition) if x not in rest]))
+                right = f"(SELECT * FROM {right}\nSEMI JOIN {name} ON {equal})"
         if plan.mark:
             found = f"EXISTS (SELECT 1 FROM {right} WHERE {condition}) AS {self.code(plan.mark)}"
-            return f"SELECT {self._columns(plan.left.output)}, {found}\nFROM {left}"
-        # The kernel builds its table from the right side.
-        if isinstance(plan, PhysicalJoin) and plan.build_left:
-            left, right, kind = right, left, _SWAPPED[kind]
-        columns: Sequence[Attribute] = plan.output
-        return (
-            f"SELECT {self._columns(columns)}\nFROM {left}\n{_JOINS[kind]} {right} ON {condition}"
-        )
+            return f"{head}SELECT {self._columns(plan.left.output)}, {found}\nFROM {left}"
+        columns = self._columns(plan.output)
+        return f"{head}SELECT {columns}\nFROM {left}\n{_JOINS[kind]} {right} ON {condition}"
 
 
 def _balanced(parts: Sequence[str], join: Callable[[str, str], str]) -> str:

@@ -14,6 +14,7 @@ from lineal.sql.optimizer.prune_columns import prune_columns
 from lineal.sql.optimizer.push_into_scans import push_into_scans
 from lineal.sql.optimizer.push_limits import push_limits
 from lineal.sql.optimizer.push_predicates import push_predicates
+from lineal.sql.optimizer.reduce_aggregates import reduce_aggregates
 from lineal.sql.optimizer.reorder_joins import reorder_joins
 from lineal.sql.optimizer.simplify_conditions import simplify_conditions
 from lineal.sql.plans.building import narrowed
@@ -33,6 +34,7 @@ RULES: list[Rule] = [
     infer_constraints,
     push_predicates,
     reorder_joins,
+    reduce_aggregates,
     extract_inputs,
     prune_columns,
     push_limits,

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 LEFT, RIGHT = 0, 1
 # A side whose unmatched rows are kept cannot be given to several tasks.
 _MAY_BROADCAST = {"inner": [RIGHT, LEFT], "cross": [RIGHT, LEFT], "right": [LEFT], "full": []}
+_FEW = 4
 _SWAPPABLE = ("inner", "cross", "left", "right", "full")
 
 
@@ -31,7 +32,14 @@ def plan_join(planner: Planner, node: p.Join, seen: bool) -> Planned:
             sides[build] = Planned(BroadcastExchange(sides[build].plan))
             joined = _joined(node, sides, "Broadcast", build == LEFT)
             return stream._replace(plan=joined)
-    build_left = node.kind in _SWAPPABLE and sizes[LEFT] < sizes[RIGHT]
+    build_left = sizes[LEFT] < sizes[RIGHT]
+    if node.kind not in _SWAPPABLE:  # for which that takes two joins
+        rows = [planner.estimator.rows(each) for each in node.children]
+        build_left = (
+            bool(keys[LEFT])
+            and _FEW * rows[LEFT] < rows[RIGHT]
+            and not planner.is_small(node.right)
+        )
     together = all(each.count == 1 for each in sides)
     if together or build is not None or not keys[LEFT] or not planner.spreads(node, seen):
         sides = [planner.gathered(rows, like) for rows, like in zip(sides, node.children)]

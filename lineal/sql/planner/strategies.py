@@ -10,6 +10,7 @@ from lineal.sql.planner.layouts import Planned
 from lineal.sql.plans import expressions as e
 from lineal.sql.plans import logical as p
 from lineal.sql.plans import physical as x
+from lineal.sql.plans.types import is_orderable
 from lineal.sql.settings import Settings
 
 
@@ -27,8 +28,7 @@ class Planner(Exchanges):
             case p.Aggregate():
                 return self._aggregate(node, seen)
             case p.Window():
-                rows = self.input(node, node.child, seen)
-                return self.clustered(rows, node.partition, node, seen, node.child).under(node)
+                return self._window(node, seen)
             case p.Sort():
                 return self._sort(node, seen)
             case p.Limit():
@@ -77,6 +77,16 @@ class Planner(Exchanges):
             mode, like = "final", node
         rows = self.clustered(rows, keys, node, seen, like)
         return rows.under(x.HashAggregate(node.child, keys, aggregates, mode=mode))
+
+    def _window(self, node: p.Window, seen: bool) -> Planned:
+        rows = self.input(node, node.child, seen)
+        rows = self.clustered(rows, node.partition, node, seen, node.child).under(node)
+        over = node.definitions[-1].value
+        assert isinstance(over, e.Over)
+        order = [*map(e.Ordering, over.partition), *over.order]
+        if order and self.is_small(node) and all(is_orderable(each.type) for each in order):
+            return rows.under(p.Sort(node, order, whole=False))  # as Spark's rows come
+        return rows
 
     def _sort(self, node: p.Sort, seen: bool) -> Planned:
         if not node.whole:
