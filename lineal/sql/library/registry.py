@@ -45,7 +45,11 @@ FAMILIES = (
     "comparison",
     "conditionals",
     "conversions",
+    "date_arithmetic",
+    "date_making",
+    "date_text",
     "dates",
+    "times",
     "generators",
     "higher_order",
     "maths",
@@ -54,8 +58,13 @@ FAMILIES = (
     "randomness",
     "rounding",
     "substrings",
+    "regexes",
     "strings",
     "volatile",
+    "array_order",
+    "percentiles",
+    "sequences",
+    "statistics",
     "windows",
 )
 
@@ -111,8 +120,8 @@ def function(names: str, signature: str, **options: Any) -> Callable[[Binder], B
     def declare(bind: Binder) -> Binder:
         for name in names.split():
             assert name.lower() not in _declared, name
-            details = {"doc": bind.__doc__ or "", "in_python": name[0].isalpha()} | options
-            _declared[name.lower()] = Function(name, signature, bind, **details)
+            details: dict[str, Any] = {"doc": bind.__doc__ or "", "in_python": name[0].isalpha()}
+            _declared[name.lower()] = Function(name, signature, bind, **details | options)
         return bind
 
     return declare
