@@ -149,8 +149,8 @@ class Resolver:
             )
         if len(ids) > 1 and (choice is None or len(ids) > 2):
             raise AnalysisException(
-                f"[AMBIGUOUS_COLUMN_REFERENCE] The column `{node}` is on both sides of a join. Give "
-                'each side a name, as in df.alias("a").join(df.alias("b"), col("a.id") > col("b.id"))'
+                f"[AMBIGUOUS_COLUMN_REFERENCE] The column `{node}` is on both sides of a join. "
+                'Name each side, as in df.alias("a"), and refer to col("a.id")'
             )
         wanted = ids[choice or 0] if len(ids) > 1 else ids[0]
         for level in self._levels():
@@ -163,8 +163,8 @@ class Resolver:
     def _missing(self, node: s.Name | s.Pinned) -> Resolved:
         if isinstance(node, s.Pinned):
             raise AnalysisException(
-                f"[MISSING_ATTRIBUTES] The column `{node}` was taken from another DataFrame, or has "
-                f"been replaced or dropped. Refer to it by name, as in col({node.attribute.name!r})"
+                f"[MISSING_ATTRIBUTES] The column `{node}` is of another DataFrame, or has been "
+                f"replaced or dropped. Refer to it by name, as in col({node.attribute.name!r})"
             )
         if len(node.parts) == 1 and node.parts[0].lower() in ("current_date", "current_timestamp"):
             return self._apply(s.Apply(node.parts[0]))
@@ -236,13 +236,14 @@ class Resolver:
         arguments = self._arguments(node, site)
         site.distinct, site.ignore_nulls = node.distinct, node.ignore_nulls
         site.order = [self.ordering(each) for each in node.order]
+        site.order_labels = [self.resolve(each.value).label for each in node.order]
         if node.where:
             where = self.resolve(node.where)
             site.where = site.expect(where.value, "boolean", what="FILTER")
         value = site.bind(function, arguments)
         unused = {"IGNORE NULLS": site.ignore_nulls, "WITHIN GROUP": site.order}
         if not site.aggregated:
-            unused |= {"DISTINCT": node.distinct, "FILTER": node.where, "OVER": site.over}  # type: ignore[dict-item]
+            unused |= {"DISTINCT": node.distinct, "FILTER": node.where, "OVER": site.over}
         for clause in filter(unused.get, unused):
             raise AnalysisException(
                 f"[INVALID_SQL_SYNTAX] `{function}` cannot be used with {clause}"
@@ -254,13 +255,9 @@ class Resolver:
         given = node.arguments
         if site.name == "count" and list(given) == [s.Star()] and not node.distinct:
             given = [s.Constant(e.Literal(1, k.INT))]
-        if site.name in ("=", "<=>") and all(isinstance(each, s.Pinned) for each in given):
-            # `df.a == df.a` in a join of `df` with itself compares its two sides.
-            if given[0] == given[1] and isinstance(self.plan, Join):
-                sides = [self._pinned(given[0], side) for side in (0, 1)]  # type: ignore[arg-type]
-                if sides[0] and sides[1]:
-                    site.labels = [sides[0].label, sides[1].label]
-                    return [sides[0].value, sides[1].value]
+        if site.name in ("=", "<=>") and (sides := self._both_sides(given)):
+            site.labels = [each.label for each in sides]
+            return [each.value for each in sides]
         arguments: list[Any] = []
         for each in given:
             if isinstance(each, s.Arrow):
@@ -279,6 +276,13 @@ class Resolver:
                 site.labels.append(argument.label)
                 site.names.append(None if isinstance(each, s.Cast) else argument.name)
         return arguments
+
+    def _both_sides(self, operands: Sequence[s.Syntax]) -> list[Resolved]:
+        """`df.a == df.a`, in a join of `df` with itself, compares its two sides."""
+        column = operands[0]
+        if isinstance(column, s.Pinned) and column == operands[1] and isinstance(self.plan, Join):
+            return [found for side in (0, 1) if (found := self._pinned(column, side))]
+        return []
 
     def _lambda(self, node: s.Arrow, labels: list[str], place: int, *values: e.Expr) -> e.Expr:
         outer = self._variables

@@ -1,5 +1,6 @@
 """Aggregate functions. Each is an expression over the kernel's reductions, so any can be windowed."""
 
+from lineal.sql.errors import AnalysisException, IllegalArgumentException
 from lineal.sql.library import decimals
 from lineal.sql.library.casts import wrapped
 from lineal.sql.library.comparison import sort_key
@@ -8,11 +9,31 @@ from lineal.sql.library.site import Site
 from lineal.sql.library.structures import array_of, named_struct
 from lineal.sql.plans import logic
 from lineal.sql.plans import types as k
-from lineal.sql.plans.expressions import ORDERED, Expr, Literal, Reduction
+from lineal.sql.plans.expressions import ORDERED, Expr, Literal, Ordering, Reduction
 from lineal.types import datatypes as t
 
+_LARGEST_DEVIATION = 0.391
 _SUM = Reduction("sum", "sum", merge="sum")
 _LIST = Reduction("collect_list", "list", traits=ORDERED)
+
+
+def gathered(site: Site, col: Expr) -> Expr:
+    """The values that are not null, in any order. Where there are none it is null."""
+    kind, reduction = t.ArrayType(col.type, False), Reduction("gather", "list")
+    return site.aggregate(reduction, kind, col, where=logic.is_not_null(col))
+
+
+def within_group(site: Site) -> tuple[Ordering, str]:
+    """The one key of WITHIN GROUP, and its name."""
+    keys, site.order = site.order, ()
+    if len(keys) != 1:
+        problem = "WRONG_NUM_ORDERINGS" if keys else "WITHIN_GROUP_MISSING"
+        raise AnalysisException(
+            f"[INVALID_WITHIN_GROUP_EXPRESSION.{problem}] "
+            f"`{site.name}` needs WITHIN GROUP (ORDER BY ...) with one key"
+        )
+    assert isinstance(keys[0], Ordering)
+    return keys[0], site.order_labels[0]
 
 
 @function("count", "col: any, *cols: any")
@@ -23,6 +44,23 @@ def count(site: Site, *cols: Expr) -> Expr:
         value = named_struct([("", each) for each in cols])
         where = logic.all_of(map(logic.is_not_null, cols))
     return site.aggregate(logic.COUNT, k.LONG, value, nullable=False, where=where)
+
+
+@function("count_if", "col: boolean")
+def _count_if(site: Site, col: Expr) -> Expr:
+    """In how many rows a condition is true."""
+    return site.aggregate(logic.COUNT, k.LONG, col, nullable=False, where=col)
+
+
+@function("approx_count_distinct", "col: any, rsd: const double = ?")
+@function("py:approxCountDistinct", "col: any, rsd: const double = ?")
+def _count_distinct(site: Site, col: Expr, rsd: Literal | None) -> Expr:
+    """How many different values there are. The count is exact, so it is within any `rsd`."""
+    if rsd and not 0 < (rsd.value or 0) <= _LARGEST_DEVIATION:
+        raise IllegalArgumentException(f"`rsd` must be above 0 and at most 0.39, not {rsd.value}")
+    site.label = f"approx_count_distinct({'DISTINCT ' * site.distinct}{site.labels[0]})"
+    site.distinct = True
+    return count(site, col)
 
 
 @function("sum", "col: numeric|interval")

@@ -45,6 +45,7 @@ class Site:
         # A binder that honours one of these two resets it; if it does not, the call is refused.
         self.ignore_nulls = False
         self.order: Sequence[Expr] = ()
+        self.order_labels: list[str] = []
         self.over: Callable[[e.Aggregation, e.Frame | None], Expr] | None = None
         self.aggregated = False
         self._depth = [0] if depth is None else depth  # of lambdas
@@ -146,7 +147,7 @@ class Site:
         """
         if nullable is None:
             nullable = any(each.nullable for each in arguments)
-        operation = e.Operation(**{"name": self.name, "code": code} | more)
+        operation = e.Operation(more.pop("name", self.name), code, **more)
         return e.Call(operation, arguments, kind, nullable)
 
     def per_batch(

@@ -41,3 +41,13 @@ def map_entries(value: Expr) -> Expr:
     pair.add("value", kind.valueType, kind.valueContainsNull)
     code = "list_transform(map_entries({0}), lambda e: struct_pack(f0 := e.key, f1 := e.value))"
     return Call(Operation("map_entries", code), (value,), t.ArrayType(pair, False), value.nullable)
+
+
+def array_type(value: Expr) -> t.ArrayType:
+    assert isinstance(value.type, t.ArrayType)
+    return value.type
+
+
+def map_type(value: Expr) -> t.MapType:
+    assert isinstance(value.type, t.MapType)
+    return value.type

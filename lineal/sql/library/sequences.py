@@ -1,0 +1,96 @@
+"""Arrays that count from one number or time to another."""
+
+from lineal.sql.errors import IllegalArgumentException, SparkRuntimeException
+from lineal.sql.library.registry import function
+from lineal.sql.library.site import Site
+from lineal.sql.plans import types as k
+from lineal.sql.plans.expressions import Expr
+from lineal.sql.plans.literals import UNIT_SIZES
+from lineal.sql.plans.logic import raising
+from lineal.types import datatypes as t
+
+LONGEST_ARRAY = (1 << 31) - 16
+TOO_LONG = raising(
+    SparkRuntimeException,
+    f"'[COLLECTION_SIZE_LIMIT_EXCEEDED] An array can have at most {LONGEST_ARRAY} items'",
+)
+_DAY = UNIT_SIZES["day"]
+_NEVER_ARRIVES = raising(
+    IllegalArgumentException, "'A sequence cannot get from ', {0}, ' to ', {1}, ' by ', {2}"
+)
+_FINER_THAN_DAYS = raising(
+    IllegalArgumentException, "'The step of a sequence of dates must be a day or more'"
+)
+
+
+@function("sequence", "start: any, stop: any, step: any = ?")
+def _sequence(site: Site, start: Expr, stop: Expr, step: Expr | None) -> Expr:
+    """The numbers or times from `start` to `stop`, both included, by default 1 or a day apart."""
+    if step and not isinstance(step.type, k.INTERVALS):
+        start, stop, step = site.common(start, stop, step)
+    else:
+        start, stop = site.common(start, stop)
+    by_interval = step is not None and isinstance(step.type, k.INTERVALS)
+    if isinstance(start.type, t.IntegralType) and not by_interval:
+        return _series(site, start, stop, step or _towards(site, start, stop), start.type)
+    if isinstance(start.type, k.DATETIMES) and (by_interval or not step):
+        span = _as_calendar(site, step) if step else _towards(site, start, stop, days=True)
+        return site.let(
+            start,
+            lambda a: site.let(stop, lambda b: site.let(span, lambda c: _times(site, a, b, c))),
+        )
+    raise site.mismatch(
+        "it takes whole numbers, or dates or timestamps and an interval",
+        "SEQUENCE_WRONG_INPUT_TYPES",
+    )
+
+
+def _towards(site: Site, start: Expr, stop: Expr, days: bool = False) -> Expr:
+    code = "CASE WHEN {0} <= {1} THEN 1 ELSE -1 END"
+    if days:
+        return site.native(f"to_days({code})", k.CALENDAR, start, stop)
+    return site.native(code, k.INT, start, stop)
+
+
+def _series(site: Site, start: Expr, stop: Expr, step: Expr, item: t.DataType) -> Expr:
+    code = (
+        "CASE WHEN {0} IS NULL OR {1} IS NULL OR {2} IS NULL THEN NULL WHEN {0} = {1} THEN [{0}] "
+        f"WHEN {{2}} = 0 OR ({{0}} < {{1}}) <> ({{2}} > 0) THEN {_NEVER_ARRIVES} "
+        f"WHEN (CAST({{1}} AS DOUBLE) - {{0}}) / {{2}} >= {LONGEST_ARRAY} THEN {TOO_LONG} "
+        "ELSE generate_series({0}, {1}, {2}) END"
+    )
+    return site.native(code, t.ArrayType(item, False), start, stop, step)
+
+
+def _as_calendar(site: Site, step: Expr) -> Expr:
+    code = "{0}"
+    if isinstance(step.type, t.YearMonthIntervalType):
+        code = "to_months({0})"
+    elif isinstance(step.type, t.DayTimeIntervalType):
+        code = f"(to_days(CAST({{0}} // {_DAY} AS INTEGER)) + to_microseconds({{0}} % {_DAY}))"
+    return site.native(code, k.CALENDAR, step)
+
+
+def _times(site: Site, start: Expr, stop: Expr, step: Expr) -> Expr:
+    """Each is the start plus a multiple of the step, so that a short month shifts no later one."""
+    kind = start.type
+    months = "(12 * date_part('year', {0}) + date_part('month', {0}))"
+    days = "date_part('day', {0})"
+    rest = (
+        f"epoch_us({{0}} - to_months(CAST({months} AS INTEGER)) - to_days(CAST({days} AS INTEGER)))"
+    )
+    code = f"(({months} * 28 + {days}) * {_DAY} + {rest})"
+    if kind == k.DATE:
+        start, stop = site.cast(start, k.TIMESTAMP_NTZ), site.cast(stop, k.TIMESTAMP_NTZ)
+        code = f"CASE WHEN {months} = 0 AND {days} = 0 THEN {_FINER_THAN_DAYS} ELSE {code} END"
+    shortest = site.native(code, k.LONG, step)
+    first, last = (site.native("epoch_us({0})", k.LONG, each) for each in (start, stop))
+    # One more than seem to fit, since a day may be shorter than 24 hours.
+    code = "range(len({0}) + CAST({1} <> {2} AS INTEGER))"
+    fitting = _series(site, first, last, shortest, k.LONG)
+    counts = site.native(code, fitting.type, fitting, first, last)
+    moments = site.each(
+        counts, lambda n: site.apply("+", start, site.native("({0} * {1})", k.CALENDAR, step, n))
+    )
+    code = "list_filter({0}, lambda m: m BETWEEN least({1}, {2}) AND greatest({1}, {2}))"
+    return site.native(code, t.ArrayType(kind, False), moments, start, stop)
