@@ -1,11 +1,12 @@
 """Functions that choose among their arguments. Only what is chosen is computed."""
 
+from lineal.sql.errors import SparkRuntimeException
 from lineal.sql.library.comparison import compared
 from lineal.sql.library.registry import function
 from lineal.sql.library.site import Site
 from lineal.sql.plans import logic
-from lineal.sql.plans.expressions import Expr, Literal
-from lineal.sql.plans.types import BOOLEAN, NULL, is_orderable
+from lineal.sql.plans.expressions import EFFECT, Expr, Literal
+from lineal.sql.plans.types import BOOLEAN, INT, NULL, STRING, is_orderable
 
 
 @function("case", "*parts: any", in_python=False)
@@ -70,3 +71,31 @@ def _extreme(site: Site, *cols: Expr) -> Expr:
         raise site.mismatch(f"{kind.simpleString()} has no order", "INVALID_ORDERING_TYPE")
     nullable = all(each.nullable for each in values)
     return site.native(f"{site.name}({logic.slots(len(values))})", kind, *values, nullable=nullable)
+
+
+@function("nullifzero", "col: any")
+def _nullifzero(site: Site, col: Expr) -> Expr:
+    """The number, or null if it is zero."""
+    return _nullif(site, col, Literal(0, INT))
+
+
+@function("zeroifnull", "col: any")
+def _zeroifnull(site: Site, col: Expr) -> Expr:
+    """The number, or zero if it is null."""
+    return _coalesce(site, col, Literal(0, INT))
+
+
+@function("raise_error", "errMsg: lit string")
+def _raise_error(site: Site, message: Expr) -> Expr:
+    """Fail the query with this message, if a row gets here."""
+    code = logic.raising(SparkRuntimeException, "'[USER_RAISED_EXCEPTION] ', coalesce({0}, 'null')")
+    return site.native(code, NULL, message, nullable=True, name="raise_error", traits=EFFECT)
+
+
+@function("assert_true", "col: boolean, errMsg: lit string = ?")
+def _assert_true(site: Site, condition: Expr, message: Expr | None) -> Expr:
+    """Null if the condition holds. If not, the query fails."""
+    if message is None:
+        site.labels.append(f"'{site.labels[0]}' is not true!")
+        message = Literal(site.labels[1], STRING)
+    return logic.case([(condition, Literal(None, NULL))], _raise_error(site, message))

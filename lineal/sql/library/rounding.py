@@ -52,8 +52,7 @@ def _whole(site: Site, col: Expr, scale: Literal | None) -> Expr:
     if scale is not None:
         if scale.value is None:
             raise site.mismatch("`scale` must not be null", "UNEXPECTED_NULL")
-        exact = as_decimal(kind) or (DecimalType(14, 7) if kind == k.FLOAT else DecimalType(30, 15))
-        return _round_decimal(site, site.cast(col, exact), scale.value)
+        return _round_decimal(site, as_exact(site, col), scale.value)
     if site.name != "ceiling" and site.label is None:
         site.label = f"{site.name.upper()}({site.labels[0]})"
     code = f"{site.name}({{0}})"
@@ -63,6 +62,12 @@ def _whole(site: Site, col: Expr, scale: Literal | None) -> Expr:
     if isinstance(kind, IntegralType):
         return site.native("{0}", k.LONG, col, nullable=True, strict=True)
     return site.cast(site.native(code, k.DOUBLE, col, strict=True), k.LONG, "legacy")
+
+
+def as_exact(site: Site, number: Expr) -> Expr:
+    """The number as the decimal that Spark makes of it for a function that takes only those."""
+    floating = DecimalType(14, 7) if number.type == k.FLOAT else DecimalType(30, 15)
+    return site.cast(number, as_decimal(number.type) or floating)
 
 
 def _rounded_type(kind: DecimalType, places: int) -> DecimalType:

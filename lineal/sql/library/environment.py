@@ -1,0 +1,33 @@
+"""Functions that tell where a query runs."""
+
+import getpass
+
+from lineal.sql.library.registry import function
+from lineal.sql.library.site import Site
+from lineal.sql.plans.expressions import Expr, Literal
+from lineal.sql.plans.types import STRING
+from lineal.version import SPARK_VERSION, __version__
+
+
+@function("version", "")
+def _version(site: Site) -> Expr:
+    """The version of Spark that lineal follows, then a space and lineal's own."""
+    return Literal(f"{SPARK_VERSION} lineal-{__version__}", STRING)
+
+
+@function("current_catalog", "")
+def _catalog(site: Site) -> Expr:
+    """The name of the one catalog that there is."""
+    return Literal("spark_catalog", STRING)
+
+
+@function("current_database current_schema", "", label="current_schema()")
+def _schema(site: Site) -> Expr:
+    """The name of the one database that there is."""
+    return Literal("default", STRING)
+
+
+@function("current_user session_user user", "")
+def _user(site: Site) -> Expr:
+    """Who is running the program."""
+    return Literal(getpass.getuser(), STRING)
