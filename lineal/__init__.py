@@ -31,7 +31,7 @@ else:
             "lineal.files": "SparkFiles",
             "lineal.rdd.api.core": "RDD",
             "lineal.serializers": "CPickleSerializer MarshalSerializer",
-            "lineal.sql": "Row",
+            "lineal.sql": "HiveContext Row SQLContext",
             "lineal.status": "SparkExecutorInfo SparkJobInfo SparkStageInfo StatusTracker",
             "lineal.storagelevel": "StorageLevel",
             "lineal.taskcontext": "TaskContext",

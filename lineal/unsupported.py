@@ -7,6 +7,9 @@ from lineal.errors import UnsupportedError
 
 HADOOP_READING = "it needs Hadoop's Java classes. Use textFile, binaryFiles or pickleFile"
 HADOOP_WRITING = "it needs Hadoop's Java classes. Use saveAsTextFile or saveAsPickleFile"
+NO_STREAMS = "there are no streams. Read and write in batches"
+NO_TABLES = "there are no persistent tables. Use files and temporary views"
+NO_SERVER = "there is no server to connect to. Use master('local[*]')"
 
 
 class Unsupported:
@@ -23,3 +26,8 @@ class Unsupported:
 
     def __call__(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise UnsupportedError(f"{self._name} is not supported: {self.advice}")
+
+
+class UnsupportedProperty(Unsupported):
+    def __get__(self, instance: object, owner: type | None = None) -> Callable[..., NoReturn]:
+        return self if instance is None else self()

@@ -5,34 +5,53 @@ from typing import TYPE_CHECKING
 from lineal.lazy import exports
 
 if TYPE_CHECKING:
+    from lineal.sql.catalog import Catalog
     from lineal.sql.column import Column
-    from lineal.sql.dataframe import DataFrame
+    from lineal.sql.context import HiveContext, SQLContext
+    from lineal.sql.dataframe import DataFrame, DataFrameNaFunctions, DataFrameStatFunctions
     from lineal.sql.group import GroupedData
-    from lineal.sql.readwriter import DataFrameReader, DataFrameWriter
+    from lineal.sql.observation import Observation
+    from lineal.sql.readwriter import DataFrameReader, DataFrameWriter, DataFrameWriterV2
     from lineal.sql.session import SparkSession
     from lineal.sql.window import Window, WindowSpec
     from lineal.types.row import Row
 
 __all__ = [
+    "Catalog",
     "Column",
     "DataFrame",
+    "DataFrameNaFunctions",
     "DataFrameReader",
+    "DataFrameStatFunctions",
     "DataFrameWriter",
+    "DataFrameWriterV2",
     "GroupedData",
+    "HiveContext",
+    "Observation",
     "Row",
+    "SQLContext",
     "SparkSession",
     "Window",
     "WindowSpec",
+    "is_remote",
 ]
 __getattr__ = exports(
     __name__,
     {
+        "lineal.sql.catalog": "Catalog",
         "lineal.sql.column": "Column",
-        "lineal.sql.dataframe": "DataFrame",
+        "lineal.sql.context": "HiveContext SQLContext",
+        "lineal.sql.dataframe": "DataFrame DataFrameNaFunctions DataFrameStatFunctions",
         "lineal.sql.group": "GroupedData",
-        "lineal.sql.readwriter": "DataFrameReader DataFrameWriter",
+        "lineal.sql.observation": "Observation",
+        "lineal.sql.readwriter": "DataFrameReader DataFrameWriter DataFrameWriterV2",
         "lineal.sql.session": "SparkSession",
         "lineal.sql.window": "Window WindowSpec",
         "lineal.types.row": "Row",
     },
 )
+
+
+def is_remote() -> bool:
+    """Whether this is a client of Spark Connect, which it never is."""
+    return False

@@ -6,11 +6,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from lineal.sql.column_text import text_of
 from lineal.sql.errors import PySparkTypeError, PySparkValueError
 from lineal.sql.plans import syntax as s
+from lineal.sql.plans.correlation import outer
 from lineal.sql.plans.literals import literal_of
 from lineal.sql.plans.types import type_named
 from lineal.types.datatypes import DataType
+from lineal.types.forms import without_lengths
 
 if TYPE_CHECKING:
     from lineal.sql.window import WindowSpec
@@ -169,12 +172,35 @@ class Column:
         return call("and", self >= lowerBound, self <= upperBound)
 
     def isin(self, *cols: Any) -> Column:
-        """Whether it is one of some values."""
+        """Whether it is one of some values, or among the rows of a DataFrame."""
+        if len(cols) == 1 and hasattr(type(cols[0]), "sparkSession"):
+            value = self._syntax
+            several = isinstance(value, s.Apply) and value.function == "struct"
+            values = value.arguments if several else [value]  # type: ignore[attr-defined]
+            return Column(s.Nested("in", cols[0]._node, values))
         return call("in", self, *flattened(cols))
 
     def substr(self, startPos: int | Column, length: int | Column) -> Column:
         """Some of its characters, counted from 1."""
         return call("substr", self, startPos, length)
+
+    def withField(self, fieldName: str, col: Column) -> Column:
+        """This struct with one more field, or a new value for one. A dot goes into a struct."""
+        if not isinstance(fieldName, str) or not isinstance(col, Column):
+            raise PySparkTypeError("[NOT_EXPECTED_TYPE] withField needs a name and a Column")
+        return call("#with_field", self, fieldName, col)
+
+    def dropFields(self, *fieldNames: str) -> Column:
+        """This struct without some fields. A dot goes into a struct."""
+        return call("#drop_fields", self, *fieldNames)
+
+    def transform(self, f: Callable[[Column], Column]) -> Column:
+        """What a function makes of it, so that calls can be chained."""
+        return f(self)
+
+    def outer(self) -> Column:
+        """Marked as using the query around a subquery, so that it is resolved only there."""
+        return Column(outer(self._syntax))
 
     def when(self, condition: Column, value: Any) -> Column:
         """One more branch, after `functions.when`."""
@@ -229,7 +255,7 @@ class Column:
         )
 
     def __repr__(self) -> str:
-        return f"Column<'{self._syntax}'>"
+        return f"Column<'{text_of(self._syntax)}'>"
 
 
 def as_type(kind: DataType | str) -> DataType:
@@ -237,4 +263,4 @@ def as_type(kind: DataType | str) -> DataType:
         return type_named(kind)
     if not isinstance(kind, DataType):
         raise PySparkTypeError(f"[NOT_DATATYPE_OR_STR] A type or its name is needed, not {kind!r}")
-    return kind
+    return without_lengths(kind)  # type: ignore[no-any-return]

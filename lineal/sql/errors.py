@@ -3,13 +3,32 @@
 A message starts with its condition in brackets, such as `[DIVIDE_BY_ZERO]`, as Spark's do.
 """
 
+import pickle
 import re
+from collections.abc import Mapping, Sequence
+from enum import Enum
+from typing import Any
 
 from lineal.errors import LinealError, UnsupportedError
 
 
 class PySparkException(LinealError):
-    """The base of all of them."""
+    """The base of all of them. It is made from a message, or from a condition and its values."""
+
+    def __init__(
+        self,
+        message: str | None = None,
+        errorClass: str | None = None,
+        messageParameters: Mapping[str, str] | None = None,
+        contexts: Sequence[Any] | None = None,
+    ) -> None:
+        if message is None:
+            message = ", ".join(f"{k}: {v}" for k, v in (messageParameters or {}).items())
+        super().__init__(f"[{errorClass}] {message}".rstrip() if errorClass else message)
+        self._parameters, self._contexts = messageParameters, list(contexts or ())
+
+    def __str__(self) -> str:
+        return self.getMessage()  # which a KeyError would put in quotes
 
     def getCondition(self) -> str | None:
         found = re.match(r"\[([A-Z_.\d]+)\]", self.getMessage())
@@ -19,6 +38,25 @@ class PySparkException(LinealError):
 
     def getMessage(self) -> str:
         return str(self.args[0]) if self.args else ""
+
+    def getMessageParameters(self) -> Mapping[str, str] | None:
+        """Those that it was made with. lineal's own errors have none."""
+        return self._parameters
+
+    def getQueryContext(self) -> list[Any]:
+        return self._contexts
+
+    def getSqlState(self) -> None:
+        """lineal's errors have no SQLSTATE."""
+
+
+class QueryContext:
+    """A name for annotations. lineal's errors carry no such contexts."""
+
+
+class QueryContextType(Enum):
+    SQL = 0
+    DataFrame = 1
 
 
 class AnalysisException(PySparkException):
@@ -91,3 +129,53 @@ class PySparkRuntimeError(PySparkException, RuntimeError):
 
 class PySparkAssertionError(PySparkException, AssertionError):
     pass
+
+
+class PySparkIndexError(PySparkException, IndexError):
+    pass
+
+
+class PySparkKeyError(PySparkException, KeyError):
+    pass
+
+
+class PySparkImportError(PySparkException, ImportError):
+    pass
+
+
+class PySparkNotImplementedError(PySparkException, NotImplementedError):
+    pass
+
+
+class PySparkPicklingError(PySparkException, pickle.PicklingError):
+    pass
+
+
+# lineal raises none of the rest, but programs import them in order to catch them.
+
+
+class PickleException(PySparkException):
+    pass
+
+
+class SessionNotSameException(PySparkException):
+    pass
+
+
+class SparkUpgradeException(PySparkException):
+    pass
+
+
+class StreamingQueryException(PySparkException):
+    pass
+
+
+class StreamingPythonRunnerInitializationException(PySparkException):
+    pass
+
+
+class UnknownException(PySparkException):
+    pass
+
+
+CapturedException = PySparkException

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import inspect
 import itertools
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from typing import Any
 
 from lineal.sql.column import Column, as_column, as_columns, as_value, flattened
 from lineal.sql.errors import PySparkTypeError, UnsupportedOperationException
+from lineal.sql.extra import require_extra
 from lineal.sql.library import registry
 from lineal.sql.library.spark_names import SPARK_FUNCTIONS
 from lineal.sql.plans import syntax as s
@@ -28,6 +30,7 @@ def lit(col: Any) -> Column:
 
 def expr(str: str) -> Column:
     """An expression in SQL."""
+    require_extra()
     from lineal.sql.parser.queries import parse_expression
 
     return Column(parse_expression(str))
@@ -103,7 +106,8 @@ def _wrapper(function: registry.Function) -> Callable[..., Column]:
             at for at, x in enumerate(parameters) if not x.optional or given.get(x.name) is not None
         ]
         arguments = []
-        for each in parameters[: max(present, default=-1) + 1]:
+        # Once used, a wrapper such as `max` hides the builtin in this module.
+        for each in parameters[: builtins.max(present, default=-1) + 1]:
             if each.variadic:
                 arguments += [
                     _argument(each, value) for value in flattened(given.get(each.name, ()))

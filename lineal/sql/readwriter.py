@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import inspect
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
@@ -10,7 +11,9 @@ from typing import TYPE_CHECKING, Any, Self
 import pyarrow as pa
 
 from lineal.context.reading import run_over_splits
+from lineal.errors import LinealError
 from lineal.io.commit import Output
+from lineal.io.errors import MalformedInputError
 from lineal.io.scan import Table
 from lineal.io.staging import Part, Staging
 from lineal.io.stores import Stores
@@ -18,19 +21,26 @@ from lineal.io.writing import Layout
 from lineal.pipeline.records import Records
 from lineal.rdd.api.core import RDD
 from lineal.sql.batch_rdds import BatchesRDD, coalesced
-from lineal.sql.column import flattened
+from lineal.sql.column import as_type, flattened
 from lineal.sql.conf import as_text
-from lineal.sql.errors import AnalysisException
+from lineal.sql.errors import AnalysisException, IllegalArgumentException, PySparkTypeError
 from lineal.sql.execution.query import query_errors
 from lineal.sql.kernel.types import relabel
 from lineal.sql.sources.files import FileSource
+from lineal.sql.sources.local import LocalSource
+from lineal.sql.sources.strings import parse_strings
 from lineal.types.arrow import to_arrow_schema
 from lineal.types.datatypes import StructType
 from lineal.types.merging import map_struct_leaves
+from lineal.unsupported import NO_TABLES, Unsupported
 
 if TYPE_CHECKING:
     from lineal.sql.dataframe import DataFrame
     from lineal.sql.state import SessionState
+
+_NO_JDBC = "there are no Java drivers. Go through Arrow or pandas with a Python driver"
+_NO_XML = "the formats are parquet, orc, csv, json and text"
+_LISTING = "pathGlobFilter recursiveFileLookup modifiedBefore modifiedAfter"
 
 
 class _Configured:
@@ -71,13 +81,39 @@ class _Configured:
 
 
 @contextmanager
-def _path_errors() -> Iterator[None]:
+def _spark_errors() -> Iterator[None]:
     try:
         yield
     except FileNotFoundError as error:
         raise AnalysisException(f"[PATH_NOT_FOUND] {error}") from None
     except FileExistsError as error:
         raise AnalysisException(f"[PATH_ALREADY_EXISTS] {error}") from None
+    except ValueError as error:
+        if isinstance(error, MalformedInputError) and "to infer a schema from" in str(error):
+            raise AnalysisException(f"[UNABLE_TO_INFER_SCHEMA] {error}") from None
+        if isinstance(error, LinealError):
+            raise
+        raise IllegalArgumentException(str(error)) from None
+
+
+def _shorthand(source: str, via: str, parameters: str, doc: str) -> Callable[..., Any]:
+    """`load` or `save` in one format. The parameters are in PySpark's order, and the path first."""
+    first, *names = parameters.split()
+    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+    signature = inspect.Signature(
+        [inspect.Parameter(name, kind) for name in ("self", first)]
+        + [inspect.Parameter(name, kind, default=None) for name in names]
+        + [inspect.Parameter("options", inspect.Parameter.VAR_KEYWORD)]
+    )
+
+    def method(*args: Any, **kwargs: Any) -> Any:
+        given = signature.bind(*args, **kwargs).arguments
+        owner, path, options = given.pop("self"), given.pop(first), given.pop("options", {})
+        return getattr(owner, via)(path, source, **given, **options)
+
+    method.__name__, method.__doc__ = source, doc
+    method.__signature__ = signature  # type: ignore[attr-defined]
+    return method
 
 
 class DataFrameReader(_Configured):
@@ -98,45 +134,76 @@ class DataFrameReader(_Configured):
     def load(
         self, path: Any = None, format: str | None = None, schema: Any = None, **options: Any
     ) -> DataFrame:
-        """The rows under a path, or a list of them."""
+        """The rows under a path, or a list of them; or of the CSV or JSON strings of an RDD."""
         path, chosen = self._settled(path, format, options)
         state, schema = self._state, self._schema if schema is None else schema
-        # In a list, a comma is part of the name.
-        paths = list(path) if isinstance(path, list | tuple) else [path]
+        schema = as_type(schema) if isinstance(schema, str) else schema
         run, conf = partial(run_over_splits, state.context), state.session.conf.getAll
-        with _path_errors():
-            table = Table(
-                self._format, paths, schema, chosen, conf, state.settings.parallelism, run
-            )
-        return state.scan(FileSource(self._format, table))
+        parallelism = state.settings.parallelism
+
+        def table_of(path: Any) -> Table:
+            # In a list, a comma is part of the name.
+            paths = list(path) if isinstance(path, list | tuple) else [path]
+            return Table(self._format, paths, schema, chosen, conf, parallelism, run)
+
+        with _spark_errors():
+            if (records := self._strings(path)) is None:
+                return state.scan(FileSource(self._format, table_of(path)))
+            run = lambda function, partitions: list(map(function, partitions))  # noqa: E731
+            rows, columns = parse_strings(records, self._format, chosen, table_of)
+        return state.scan(LocalSource(rows, columns, parallelism))
+
+    def _strings(self, source: Any) -> Iterator[str] | None:
+        if not isinstance(source, RDD) and not hasattr(source, "sparkSession"):
+            return None
+        if self._format not in ("csv", "json"):
+            raise PySparkTypeError(f"{self._format} is read from a path, and not from {source}")
+        if isinstance(source, RDD):
+            return source.toLocalIterator()
+        if [kind for _, kind in source.dtypes] != ["string"]:
+            raise AnalysisException(f"The records must be one column of strings, not {source}")
+        return (text for (text,) in source.dropna().toLocalIterator())
 
     def parquet(self, *paths: Any, **options: Any) -> DataFrame:
         """The rows of Parquet files."""
         return self.load(flattened(paths), "parquet", **options)
 
-    def orc(self, path: Any, **options: Any) -> DataFrame:
-        """The rows of ORC files."""
-        return self.load(path, "orc", **options)
-
-    def csv(
-        self, path: Any, schema: Any = None, sep: str | None = None, **options: Any
-    ) -> DataFrame:
-        """The rows of CSV files."""
-        return self.load(path, "csv", schema, sep=sep, **options)
-
-    def json(self, path: Any, schema: Any = None, **options: Any) -> DataFrame:
-        """The records of JSON Lines, or of JSON arrays."""
-        return self.load(path, "json", schema, **options)
-
-    def text(
-        self, paths: Any, wholetext: bool | None = None, lineSep: str | None = None, **options: Any
-    ) -> DataFrame:
-        """A row for each line, or for each file, in a column `value`."""
-        return self.load(paths, "text", wholetext=wholetext, lineSep=lineSep, **options)
+    orc = _shorthand("orc", "load", f"path mergeSchema {_LISTING}", "The rows of ORC files.")
+    csv = _shorthand(
+        "csv",
+        "load",
+        "path schema sep encoding quote escape comment header inferSchema "
+        "ignoreLeadingWhiteSpace ignoreTrailingWhiteSpace nullValue nanValue positiveInf "
+        "negativeInf dateFormat timestampFormat maxColumns maxCharsPerColumn "
+        "maxMalformedLogPerPartition mode columnNameOfCorruptRecord multiLine "
+        "charToEscapeQuoteEscaping samplingRatio enforceSchema emptyValue locale lineSep "
+        f"{_LISTING} unescapedQuoteHandling",
+        "The rows of CSV files, or of an RDD of lines.",
+    )
+    json = _shorthand(
+        "json",
+        "load",
+        "path schema primitivesAsString prefersDecimal allowComments allowUnquotedFieldNames "
+        "allowSingleQuotes allowNumericLeadingZero allowBackslashEscapingAnyCharacter mode "
+        "columnNameOfCorruptRecord dateFormat timestampFormat multiLine "
+        "allowUnquotedControlChars lineSep samplingRatio dropFieldIfAllNull encoding locale "
+        f"{_LISTING} allowNonNumericNumbers",
+        "The records of JSON Lines or JSON arrays, in files or in an RDD of strings.",
+    )
+    text = _shorthand(
+        "text",
+        "load",
+        f"paths wholetext lineSep {_LISTING}",
+        "A row for each line, or for each file, in a column `value`.",
+    )
 
     def table(self, tableName: str) -> DataFrame:
         """The view with this name."""
         return self._state.table(tableName)
+
+    changes = Unsupported(NO_TABLES)
+    jdbc = Unsupported(_NO_JDBC)
+    xml = Unsupported(_NO_XML)
 
 
 class DataFrameWriter(_Configured):
@@ -173,15 +240,18 @@ class DataFrameWriter(_Configured):
         """Write in the chosen format."""
         path, chosen = self._settled(path, format, options)
         conf, frame = self._state.session.conf.getAll, self._frame
-        layout = Layout(self._format, partitionBy or self._partition_by, chosen, conf)
         names = frame._plan.lower_names
         for name in {each for each in names if names.count(each) > 1}:
             raise AnalysisException(
                 f"[COLUMN_ALREADY_EXISTS] A file cannot have two columns called `{name}`"
             )
         schema = map_struct_leaves(frame.schema, lambda leaf: leaf)  # in files, all may be null
-        layout.divide(schema)
-        with _path_errors():
+        with _spark_errors():
+            layout = Layout(self._format, partitionBy or self._partition_by, chosen, conf)
+            try:
+                layout.divide(schema)
+            except (ValueError, TypeError) as error:
+                raise AnalysisException(str(error)) from None
             output = Output(Stores(conf.items()), path, mode or self._mode, layout.dynamic)
         if output.wanted:
             with output, query_errors():
@@ -190,46 +260,36 @@ class DataFrameWriter(_Configured):
                 parts = BatchesRDD("write", [coalesced(batches, len(batches.partitions))], write)
                 output.publish(RDD[Part](parts, self._state.context).collect())
 
-    def parquet(
-        self,
-        path: Any,
-        mode: str | None = None,
-        partitionBy: Any = None,
-        compression: str | None = None,
-    ) -> None:
-        """Write Parquet."""
-        self.save(path, "parquet", mode, partitionBy, compression=compression)
+    parquet = _shorthand("parquet", "save", "path mode partitionBy compression", "Write Parquet.")
+    orc = _shorthand("orc", "save", "path mode partitionBy compression", "Write ORC.")
+    csv = _shorthand(
+        "csv",
+        "save",
+        "path mode compression sep quote escape header nullValue escapeQuotes quoteAll "
+        "dateFormat timestampFormat ignoreLeadingWhiteSpace ignoreTrailingWhiteSpace "
+        "charToEscapeQuoteEscaping encoding emptyValue lineSep",
+        "Write CSV.",
+    )
+    json = _shorthand(
+        "json",
+        "save",
+        "path mode compression dateFormat timestampFormat lineSep encoding ignoreNullFields",
+        "Write JSON Lines.",
+    )
+    text = _shorthand(
+        "text",
+        "save",
+        "path compression lineSep",
+        "Write a line for each row of one column of strings.",
+    )
 
-    def orc(
-        self,
-        path: Any,
-        mode: str | None = None,
-        partitionBy: Any = None,
-        compression: str | None = None,
-    ) -> None:
-        """Write ORC."""
-        self.save(path, "orc", mode, partitionBy, compression=compression)
-
-    def csv(
-        self,
-        path: Any,
-        mode: str | None = None,
-        compression: str | None = None,
-        sep: str | None = None,
-        **options: Any,
-    ) -> None:
-        """Write CSV."""
-        self.save(path, "csv", mode, compression=compression, sep=sep, **options)
-
-    def json(
-        self, path: Any, mode: str | None = None, compression: str | None = None, **options: Any
-    ) -> None:
-        """Write JSON Lines."""
-        self.save(path, "json", mode, compression=compression, **options)
-
-    def text(self, path: Any, compression: str | None = None, lineSep: str | None = None) -> None:
-        """Write a line for each row of one column of strings."""
-        self.save(path, "text", compression=compression, lineSep=lineSep)
+    bucketBy = Unsupported(NO_TABLES)
+    clusterBy = Unsupported(NO_TABLES)
+    insertInto = Unsupported(NO_TABLES)
+    saveAsTable = Unsupported(NO_TABLES)
+    sortBy = Unsupported(NO_TABLES)
+    jdbc = Unsupported(_NO_JDBC)
+    xml = Unsupported(_NO_XML)
 
 
 def _write(
@@ -238,3 +298,7 @@ def _write(
     named: pa.Schema = to_arrow_schema(schema)
     batches = (relabel(each, named) for each in records if each.num_rows)
     return [layout.write(schema, staging, index, batches)]
+
+
+class DataFrameWriterV2:
+    """A name for annotations. `writeTo`, which would give one, is not supported."""

@@ -5,19 +5,25 @@ from __future__ import annotations
 import builtins
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from lineal.conf import SparkConf
 from lineal.context.core import SparkContext
-from lineal.errors import UnsupportedError
+from lineal.rdd.api.core import RDD
 from lineal.sql.conf import RuntimeConfig, as_text
-from lineal.unsupported import Unsupported
+from lineal.sql.errors import PySparkRuntimeError
+from lineal.sql.extra import require_extra
+from lineal.unsupported import NO_SERVER, NO_STREAMS, Unsupported, UnsupportedProperty
 
 if TYPE_CHECKING:
+    from lineal.sql.catalog import Catalog
     from lineal.sql.dataframe import DataFrame
     from lineal.sql.readwriter import DataFrameReader
     from lineal.sql.state import SessionState
+    from lineal.sql.tvf import TableValuedFunction
+
+_NO_TAGS = "use sparkContext.addJobTag and cancelJobsWithTag"
+_NO_HANDLERS = "use sparkContext.statusTracker"
 
 
 class Builder:
@@ -59,7 +65,13 @@ class Builder:
                 session.conf.set(key, value)
         return session
 
-    remote = Unsupported("there is no server to connect to. Use master('local[*]')")
+    def create(self) -> SparkSession:
+        """A new session with these settings, on the running context if there is one."""
+        context = SparkContext.getOrCreate(SparkConf().setAll(self._options.items()))
+        SparkSession(context)
+        return self.getOrCreate()
+
+    remote = Unsupported(NO_SERVER)
 
 
 class _NewBuilder:
@@ -75,9 +87,12 @@ class SparkSession:
     (3, 3)
     """
 
+    Builder = Builder
     builder = _NewBuilder()
     _active: ClassVar[SparkSession | None] = None
     _driver_only = True
+    # The one whose cache and global views it shares.
+    _parent: SparkSession | None = None
 
     def __init__(self, sparkContext: SparkContext) -> None:
         self.sparkContext = sparkContext
@@ -92,6 +107,21 @@ class SparkSession:
         session = SparkSession._active
         running = session and session.sparkContext is SparkContext._active_spark_context
         return session if running else None
+
+    @classmethod
+    def active(cls) -> SparkSession:
+        """As `getActiveSession`, but an error if there is none."""
+        if session := cls.getActiveSession():
+            return session
+        raise PySparkRuntimeError(
+            "[NO_ACTIVE_OR_DEFAULT_SESSION] Start one with SparkSession.builder.getOrCreate()"
+        )
+
+    def newSession(self) -> SparkSession:
+        """One with views, functions and settings of its own. The cache is shared."""
+        active, session = SparkSession._active, SparkSession(self.sparkContext)
+        SparkSession._active, session._parent = active, self
+        return session
 
     @property
     def version(self) -> str:
@@ -110,10 +140,7 @@ class SparkSession:
 
     @cached_property
     def _state(self) -> SessionState:
-        if not all(map(find_spec, ("duckdb", "sqlglot"))):
-            raise UnsupportedError(
-                "DataFrames and SQL need the sql extra. In lineal's checkout, run: pip install '.[sql]'"
-            )
+        require_extra()
         from lineal.sql.state import SessionState
 
         return SessionState(self)
@@ -175,6 +202,46 @@ class SparkSession:
 
         return from_data(state, data, schema, samplingRatio)
 
+    def emptyDataFrame(self, schema: Any) -> DataFrame:
+        """One with these columns and no rows."""
+        return self.createDataFrame([], schema)
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        """Its views, functions and cache."""
+        state = self._state
+        from lineal.sql.catalog import Catalog
+
+        return Catalog(state)
+
+    @property
+    def tvf(self) -> TableValuedFunction:
+        """The functions that make a table, such as `explode`."""
+        state = self._state
+        from lineal.sql.tvf import TableValuedFunction
+
+        return TableValuedFunction(state)
+
+    addArtifact = Unsupported("use sparkContext.addFile or addPyFile")
+    addArtifacts = Unsupported("use sparkContext.addFile or addPyFile")
+    addTag = Unsupported(_NO_TAGS)
+    clearProgressHandlers = Unsupported(_NO_HANDLERS)
+    clearTags = Unsupported(_NO_TAGS)
+    client = UnsupportedProperty(NO_SERVER)
+    copyFromLocalToFs = Unsupported(NO_SERVER)
+    dataSource = UnsupportedProperty("use mapInArrow, or createDataFrame of an RDD")
+    getTags = Unsupported(_NO_TAGS)
+    interruptAll = Unsupported("use sparkContext.cancelAllJobs")
+    interruptOperation = Unsupported(_NO_TAGS)
+    interruptTag = Unsupported(_NO_TAGS)
+    profile = UnsupportedProperty("use cProfile inside the function")
+    readStream = UnsupportedProperty(NO_STREAMS)
+    registerProgressHandler = Unsupported(_NO_HANDLERS)
+    removeProgressHandler = Unsupported(_NO_HANDLERS)
+    removeTag = Unsupported(_NO_TAGS)
+    streams = UnsupportedProperty(NO_STREAMS)
+    udtf = UnsupportedProperty("use explode of a udf that returns an array, or mapInArrow")
+
     @property
     def read(self) -> DataFrameReader:
         """For reading files.
@@ -187,3 +254,15 @@ class SparkSession:
         from lineal.sql.readwriter import DataFrameReader
 
         return DataFrameReader(state)
+
+
+def _to_frame(self: RDD[Any], schema: Any = None, sampleRatio: float | None = None) -> DataFrame:
+    """As `createDataFrame` of the active session. An RDD has it once `SparkSession` is imported.
+
+    >>> sc.parallelize([("Ada", 1815)]).toDF(["name", "born"])
+    DataFrame[name: string, born: bigint]
+    """
+    return SparkSession.builder.getOrCreate().createDataFrame(self, schema, sampleRatio)
+
+
+RDD.toDF = _to_frame  # type: ignore[attr-defined]

@@ -14,7 +14,10 @@ from lineal.sql.execution.caching import CachedSource, with_cached
 from lineal.sql.execution.query import QueryExecution
 from lineal.sql.library.registry import Function
 from lineal.sql.limits import room_to_recurse
+from lineal.sql.observation import Observation
 from lineal.sql.plans import parsed
+from lineal.sql.plans.commands import GLOBAL
+from lineal.sql.plans.correlation import is_correlated
 from lineal.sql.plans.logical import Plan, Scan
 from lineal.sql.plans.sources import Source
 from lineal.sql.plans.syntax import name_parts
@@ -34,13 +37,25 @@ class SessionState:
         self.views: dict[Name, tuple[Name, Plan]] = {}
         self.functions: dict[str, Function] = {}
         self.cached: dict[object, CachedSource] = {}  # by the origin of the plan
+        self.observations: dict[object, Observation] = {}  # likewise, until they are taken
+        self.global_views: dict[Name, tuple[Name, Plan]] = {}
+        if parent := session._parent:
+            self.cached, self.global_views = parent._state.cached, parent._state.global_views
 
     @property
     def settings(self) -> Settings:
         return self.session.conf._settings
 
     def frame(self, relation: parsed.Relation) -> DataFrame:
-        return DataFrame(self, analyze(relation, self.settings, self), relation)
+        try:
+            return DataFrame(self, self.analyzed(relation), relation)
+        except AnalysisException:
+            if not is_correlated(relation):
+                raise
+            return DataFrame(self, None, relation)
+
+    def analyzed(self, relation: parsed.Relation) -> Plan:
+        return analyze(relation, self.settings, self)
 
     def scan(self, source: Source) -> DataFrame:
         return DataFrame(self, Scan.of(source), None)
@@ -56,7 +71,7 @@ class SessionState:
         return self.frame(parsed.UnresolvedRelation(name_parts(name)))
 
     def relation(self, name: Name) -> Plan:
-        if found := self.views.get(_key(name)):
+        if found := self._views_for(name).get(_key(name)):
             return found[1]
         if len(name) == 2 and name[0].lower() in ("parquet", "orc", "csv", "json", "text"):
             return self.session.read.load(name[1], name[0])._plan
@@ -67,7 +82,7 @@ class SessionState:
         )
 
     def create_view(self, name: Name, plan: Plan, replace: bool) -> None:
-        if len(name) > 1 and name[:-1] != ("global_temp",):
+        if len(name) > 1 and name[:-1] != (GLOBAL,):
             raise AnalysisException(
                 f"[TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS] {backticked(name)} has a dot"
             )
@@ -75,13 +90,16 @@ class SessionState:
             raise TempTableAlreadyExistsException(
                 f"[TEMP_TABLE_OR_VIEW_ALREADY_EXISTS] There is already a view {backticked(name)}"
             )
-        self.views[_key(name)] = name, plan
+        self._views_for(name)[_key(name)] = name, plan
+
+    def _views_for(self, name: Name) -> dict[Name, tuple[Name, Plan]]:
+        return self.global_views if name[1:] else self.views
 
     def has_view(self, name: Name) -> bool:
-        return _key(name) in self.views
+        return _key(name) in self._views_for(name)
 
     def drop_view(self, name: Name) -> bool:
-        if found := self.views.pop(_key(name), None):
+        if found := self._views_for(name).pop(_key(name), None):
             self.uncache(found[1])
         return bool(found)
 

@@ -4,13 +4,15 @@ from collections.abc import Mapping, Sequence
 from string import Formatter
 from typing import Any
 
+from lineal.sql.analyzer.scope import backticked
 from lineal.sql.column import as_value
 from lineal.sql.dataframe import DataFrame
-from lineal.sql.errors import PySparkTypeError, PySparkValueError
+from lineal.sql.errors import IllegalArgumentException, PySparkTypeError, PySparkValueError
 from lineal.sql.parser.statements import parse_statement
 from lineal.sql.plans import commands, parsed
 from lineal.sql.plans.syntax import Name, Pinned, Syntax
 from lineal.sql.state import SessionState
+from lineal.storagelevel import StorageLevel
 
 
 def run_statement(
@@ -51,7 +53,58 @@ def run_statement(
         case commands.DropView(name, if_exists):
             if not state.drop_view(name) and not if_exists:
                 state.relation(name)
+        case commands.Show():
+            return _show(state, statement)
+        case commands.Describe(query, names_only):
+            columns = frame(query)._plan.output
+            described = session.createDataFrame(
+                [(x.name, x.type.simpleString(), x.metadata.get("comment")) for x in columns],
+                "col_name string not null, data_type string not null, comment string",
+            )
+            return described.select("col_name") if names_only else described
+        case commands.DescribeFunction(called):
+            function = session.catalog.getFunction(called)
+            lines = [f"Function: {function.name}", f"Usage: {function.description}"]
+            return session.createDataFrame(list(zip(lines)), "function_desc string not null")
+        case commands.Cache(name, source, level, lazy):
+            chosen = _level(level)
+            if source:
+                state.create_view(name, frame(source)._plan, replace=False)
+            state.cache(state.relation(name), chosen)
+            if not lazy:
+                state.table(backticked(name)).count()
+        case commands.Uncache(name, if_exists):
+            if state.has_view(name) or not if_exists:
+                state.uncache(state.relation(name))
+        case commands.CatalogCall(method, arguments):
+            getattr(session.catalog, method)(*arguments)
     return session.range(0).select()
+
+
+def _level(name: str | None) -> StorageLevel:
+    level = getattr(StorageLevel, (name or "MEMORY_AND_DISK_DESER").upper(), None)
+    if not isinstance(level, StorageLevel):
+        raise IllegalArgumentException(f"There is no storage level {name}")
+    return level
+
+
+def _show(state: SessionState, command: commands.Show) -> DataFrame:
+    what, database, pattern, origin = command
+    catalog, rows = state.session.catalog, list[tuple[object, ...]]()
+    if what in ("tables", "views"):
+        columns = f"namespace string, {what[:-1]}Name string, isTemporary boolean"
+        rows += [(x.database or "", x.name, True) for x in catalog.listTables(database, pattern)]
+    elif what == "functions":
+        columns, names = (
+            "function string",
+            [x.name for x in catalog.listFunctions(database, pattern)],
+        )
+        rows += [(x,) for x in names if origin != ("system" if x in state.functions else "user")]
+    elif what == "catalogs":
+        columns, rows = "catalog string", [(x.name,) for x in catalog.listCatalogs(pattern)]
+    else:
+        columns, rows = "namespace string", [(x.name,) for x in catalog.listDatabases(pattern)]
+    return state.session.createDataFrame(rows, columns.replace(",", " not null,") + " not null")
 
 
 def _set(state: SessionState, command: commands.SetOption) -> DataFrame:

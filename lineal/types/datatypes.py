@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
+from lineal.errors import UnsupportedError
+
 MAX_PRECISION = 38
 # Deeper types and values are refused, which keeps every walk over them within Python's stack.
 MAX_NESTING = 100
@@ -41,6 +43,21 @@ class DataType:
     def json(self) -> str:
         return json.dumps(self.jsonValue(), separators=(",", ":"), sort_keys=True)
 
+    def needConversion(self) -> bool:
+        """Whether `toInternal` changes its values."""
+        return forms.needs_conversion(self)
+
+    def toInternal(self, obj: Any) -> Any:
+        """A value as Spark keeps it, with numbers for times and tuples for structs."""
+        return forms.to_internal(self, obj)
+
+    def fromInternal(self, obj: Any) -> Any:
+        return forms.from_internal(self, obj)
+
+    def toNullable(self) -> Any:
+        """This type, with nulls allowed at every level."""
+        return forms.nullable(self)
+
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and vars(other) == vars(self)
 
@@ -58,19 +75,45 @@ class NullType(DataType):
         return "void"
 
 
-class StringType(DataType):
+class AtomicType(DataType):
     pass
 
 
-class BinaryType(DataType):
+class StringType(AtomicType):
+    collation = "UTF8_BINARY"
+
+    def __init__(self, collation: str = "UTF8_BINARY") -> None:
+        if collation.upper() != self.collation:
+            raise UnsupportedError(f"the collation {collation} is not supported")
+
+
+@dataclass(eq=False, repr=False)
+class _BoundedString(AtomicType):
+    """Only a table can have such a column. In a cast or a reader's schema it means a string."""
+
+    length: int
+
+    def simpleString(self) -> str:
+        return f"{self.typeName()}({self.length})"
+
+
+class CharType(_BoundedString):
     pass
 
 
-class BooleanType(DataType):
+class VarcharType(_BoundedString):
     pass
 
 
-class NumericType(DataType):
+class BinaryType(AtomicType):
+    pass
+
+
+class BooleanType(AtomicType):
+    pass
+
+
+class NumericType(AtomicType):
     pass
 
 
@@ -94,16 +137,20 @@ class LongType(IntegralType):
     _sql, bits = "bigint", 64
 
 
-class FloatType(NumericType):
+class FractionalType(NumericType):
     pass
 
 
-class DoubleType(NumericType):
+class FloatType(FractionalType):
+    pass
+
+
+class DoubleType(FractionalType):
     pass
 
 
 @dataclass(eq=False, repr=False)
-class DecimalType(NumericType):
+class DecimalType(FractionalType):
     precision: int = 10
     scale: int = 0
 
@@ -118,15 +165,19 @@ class DecimalType(NumericType):
         return f"DecimalType({self.precision},{self.scale})"
 
 
-class DateType(DataType):
+class DatetimeType(AtomicType):
     pass
 
 
-class TimestampType(DataType):
+class DateType(DatetimeType):
+    pass
+
+
+class TimestampType(DatetimeType):
     """An instant. In Python it is a naive `datetime` in the machine's zone, as in PySpark."""
 
 
-class TimestampNTZType(DataType):
+class TimestampNTZType(DatetimeType):
     """A date and a time of day, in no zone."""
 
     @classmethod
@@ -134,12 +185,21 @@ class TimestampNTZType(DataType):
         return "timestamp_ntz"
 
 
-class TimeType(DataType):
+class TimeType(DatetimeType):
+    precision = 6
+
+    def __init__(self, precision: int = 6) -> None:
+        if precision != self.precision:
+            raise UnsupportedError(f"time({precision}) is not supported, only time(6)")
+
+    def __repr__(self) -> str:
+        return "TimeType(6)"
+
     def simpleString(self) -> str:
         return "time(6)"
 
 
-class AnsiIntervalType(DataType):
+class AnsiIntervalType(AtomicType):
     """A length of time, written with the units from `startField` to `endField`."""
 
     UNITS: ClassVar[tuple[str, ...]]
@@ -186,6 +246,10 @@ class ArrayType(DataType):
     elementType: DataType
     containsNull: bool = True
 
+    @classmethod
+    def fromJson(cls, json: dict[str, Any]) -> ArrayType:
+        return cls(forms.from_json(json["elementType"]), json["containsNull"])
+
     def simpleString(self) -> str:
         return f"array<{self.elementType.simpleString()}>"
 
@@ -198,6 +262,11 @@ class MapType(DataType):
     keyType: DataType
     valueType: DataType
     valueContainsNull: bool = True
+
+    @classmethod
+    def fromJson(cls, json: dict[str, Any]) -> MapType:
+        key, item = forms.from_json(json["keyType"]), forms.from_json(json["valueType"])
+        return cls(key, item, json["valueContainsNull"])
 
     def simpleString(self) -> str:
         return f"map<{self.keyType.simpleString()},{self.valueType.simpleString()}>"
@@ -219,6 +288,11 @@ class StructField(DataType):
             raise TypeError(f"a StructField needs a name and an instance of a type, not {self!r}")
         self.metadata = self.metadata or {}
 
+    @classmethod
+    def fromJson(cls, json: dict[str, Any]) -> StructField:
+        kind, metadata = forms.from_json(json["type"]), json.get("metadata") or {}
+        return cls(json["name"], kind, json.get("nullable", True), metadata)
+
     def simpleString(self) -> str:
         return f"{self.name}:{self.dataType.simpleString()}"
 
@@ -238,13 +312,8 @@ class StructType(DataType):
         return cls(StructField(name, kind) for name, kind in types)
 
     @classmethod
-    def fromJson(cls, value: dict[str, Any]) -> StructType:
-        return cls(
-            StructField(
-                f["name"], _from_json(f["type"]), f.get("nullable", True), f.get("metadata")
-            )
-            for f in value["fields"]
-        )
+    def fromJson(cls, json: dict[str, Any]) -> StructType:
+        return cls(map(StructField.fromJson, json["fields"]))
 
     @property
     def names(self) -> list[str]:
@@ -280,7 +349,11 @@ class StructType(DataType):
 
     def treeString(self, maxDepth: int = 0) -> str:
         """As `printSchema` shows it; down to `maxDepth` levels, if that is positive."""
-        return "\n".join(["root", *_outline(self, " |", maxDepth if maxDepth > 0 else -1), ""])
+        lines = forms.outline(self, " |", maxDepth if maxDepth > 0 else -1)
+        return "\n".join(["root", *lines, ""])
+
+    def toDDL(self) -> str:
+        return ",".join(map(forms.ddl_of, self.fields))
 
     def __iter__(self) -> Iterator[StructField]:
         return iter(self.fields)
@@ -294,30 +367,4 @@ class StructType(DataType):
         return StructType(self.fields[key]) if isinstance(key, slice) else self.fields[key]
 
 
-def _outline(kind: DataType, gutter: str, levels: int) -> Iterator[str]:
-    parts: list[tuple[str, DataType, str]] = []
-    if isinstance(kind, StructType):
-        parts = [(each.name, each.dataType, f"nullable = {each.nullable}") for each in kind]
-    elif isinstance(kind, ArrayType):
-        parts = [("element", kind.elementType, f"containsNull = {kind.containsNull}")]
-    elif isinstance(kind, MapType):
-        note = f"valueContainsNull = {kind.valueContainsNull}"
-        parts = [("key", kind.keyType, ""), ("value", kind.valueType, note)]
-    for name, part, note in parts if levels else ():
-        shown = part.jsonValue() if isinstance(part.jsonValue(), str) else part.typeName()
-        note = note and f" ({note.replace('True', 'true').replace('False', 'false')})"
-        yield f"{gutter}-- {name}: {shown}{note}"
-        yield from _outline(part, f"{gutter}    |", levels - 1)
-
-
-def _from_json(value: Any) -> DataType:
-    if isinstance(value, str):
-        return DataType.fromDDL(value)
-    if value["type"] == "array":
-        return ArrayType(_from_json(value["elementType"]), value["containsNull"])
-    if value["type"] == "map":
-        key, item = _from_json(value["keyType"]), _from_json(value["valueType"])
-        return MapType(key, item, value["valueContainsNull"])
-    if value["type"] == "struct":
-        return StructType.fromJson(value)
-    raise ValueError(f"unknown data type {value['type']!r}")
+from lineal.types import forms  # noqa: E402 (it uses the classes above)

@@ -5,6 +5,7 @@ from collections import Counter
 from typing import Any
 
 from lineal.types import datatypes as t
+from lineal.types.forms import without_lengths
 
 _TOKEN = re.compile(r"`(?:[^`]|``)*`|'(?:[^'\\]|\\.)*'|\"(?:[^\"\\]|\\.)*\"|\w+|\S")
 _SPELLINGS: dict[type[t.DataType], str] = {
@@ -45,7 +46,7 @@ def as_schema(schema: Any) -> t.StructType:
     value = result.jsonValue() if hasattr(result, "jsonValue") else None
     if not isinstance(value, dict) or value.get("type") != "struct":
         raise TypeError(f"a schema is a StructType or text like 'id int, name string': {schema!r}")
-    struct = t.StructType.fromJson(value)
+    struct: t.StructType = without_lengths(t.StructType.fromJson(value))
     if repeated := [name for name, count in Counter(struct.names).items() if count > 1]:
         raise ValueError(f"the schema names the column {repeated[0]!r} twice")
     return struct

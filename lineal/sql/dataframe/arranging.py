@@ -2,12 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from lineal.sql.column import Column, as_columns, as_value, flattened
+import pyarrow as pa
+
+from lineal.sql.column import Column, as_column, as_columns, as_value, call, flattened
 from lineal.sql.dataframe.combining import keys_of
-from lineal.sql.errors import PySparkValueError
+from lineal.sql.dataframe.persistence import batches_of
+from lineal.sql.errors import AnalysisException, PySparkValueError
+from lineal.sql.kernel.transport import decoded, encoded
+from lineal.sql.kernel.types import kernel_schema
 from lineal.sql.plans import parsed
+from lineal.sql.plans.types import INT, LONG
+from lineal.sql.sources.rdds import RDDSource
+from lineal.sql.window import Window
 
 if TYPE_CHECKING:
     from lineal.sql.dataframe.core import DataFrame
@@ -61,6 +71,36 @@ def repartition(self: DataFrame, numPartitions: Any, *cols: Any) -> DataFrame:
 def repartitionByRange(self: DataFrame, numPartitions: Any, *cols: Any) -> DataFrame:
     """Shuffled so that each partition has one range of some columns' values."""
     return _spread(self, "range", numPartitions, cols)
+
+
+def repartitionById(self: DataFrame, numPartitions: int, partitionIdCol: Column | str) -> DataFrame:
+    """Shuffled so that each row is in the partition that a column gives, modulo their number."""
+    given = Column(as_column(partitionIdCol))
+    if not isinstance(numPartitions, int) or numPartitions < 1:
+        raise PySparkValueError(f"[VALUE_NOT_POSITIVE] There cannot be {numPartitions} partitions")
+    if self.select(given)._plan.output[0].type != INT:
+        raise AnalysisException("[DATATYPE_MISMATCH] The number of a partition must be an INT")
+    wider = self.select("*", call("pmod", call("coalesce", given, 0), numPartitions))
+    schema = kernel_schema([each.type for each in wider._plan.output])
+    blocks = wider._execution(seen=True).blocks().flatMap(partial(_by_last_column, schema))
+    node, convert = blocks.partitionBy(numPartitions).values()._node, partial(batches_of, schema)
+    return self._state.scan(RDDSource("Exchange by id", self.schema, lambda: node, convert))
+
+
+def _by_last_column(schema: pa.Schema, block: bytes) -> Iterator[tuple[int, bytes]]:
+    batch = decoded(block, schema)
+    batch, start = batch.sort_by(schema.names[-1]), 0
+    for each in batch.columns[-1].value_counts().to_pylist():
+        yield each["values"], encoded(batch.slice(start, each["counts"]))
+        start += each["counts"]
+
+
+def zipWithIndex(self: DataFrame, indexColName: str = "index") -> DataFrame:
+    """With a last column that numbers its rows from 0."""
+    placed = self.select("*", call("monotonically_increasing_id"))
+    *columns, place = map(placed._pinned, placed._plan.output)
+    number = call("row_number").over(Window.orderBy(place)).cast(LONG) - 1
+    return placed.select(*columns, number.alias(indexColName))
 
 
 def coalesce(self: DataFrame, numPartitions: int) -> DataFrame:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from lineal.sql.column import Column, as_columns, flattened
@@ -20,7 +21,18 @@ _KINDS |= {"leftsemi": "semi", "leftanti": "anti"}
 
 
 def join(self: DataFrame, other: DataFrame, on: Any = None, how: str | None = None) -> DataFrame:
-    """Its rows with those of another, where a condition holds or columns of some names are equal."""
+    """Its rows with those of another, where a condition holds or some columns are equal."""
+    return self._next(_joined(self, other, on, how))
+
+
+def lateralJoin(
+    self: DataFrame, other: DataFrame, on: Column | None = None, how: str | None = None
+) -> DataFrame:
+    """As `join`, where the other may use each row's columns through `Column.outer`."""
+    return self._next(replace(_joined(self, other, on, how), lateral=True))
+
+
+def _joined(frame: DataFrame, other: DataFrame, on: Any, how: str | None) -> parsed.Join:
     kind = _KINDS.get((how or "inner").lower().replace("_", ""))
     if kind is None:
         raise AnalysisException(
@@ -28,16 +40,26 @@ def join(self: DataFrame, other: DataFrame, on: Any = None, how: str | None = No
         )
     parts = () if on is None else flattened((on,))
     if all(isinstance(each, str) for each in parts):
-        return self._next(parsed.Join(self._node, self._other(other), kind, using=parts))
+        return parsed.Join(frame._node, frame._other(other), kind, using=parts)
     if not all(isinstance(each, Column) for each in parts):
         raise PySparkTypeError(f"`on` is names or conditions, and not both: {on!r}")
     condition = s.apply("and", *as_columns(parts)) if parts[1:] else parts[0]._syntax
-    return self._next(parsed.Join(self._node, self._other(other), kind, condition))
+    return parsed.Join(frame._node, frame._other(other), kind, condition)
 
 
 def crossJoin(self: DataFrame, other: DataFrame) -> DataFrame:
     """Each of its rows with each of another's."""
     return self.join(other, how="cross")
+
+
+def scalar(self: DataFrame) -> Column:
+    """Its one value, as a subquery. It must have one column, and at most one row."""
+    return Column(s.Nested("scalar", self._node))
+
+
+def exists(self: DataFrame) -> Column:
+    """Whether it has any row, as a subquery."""
+    return Column(s.Nested("exists", self._node))
 
 
 def keys_of(frame: DataFrame, cols: tuple[Any, ...]) -> list[s.Syntax]:
@@ -66,6 +88,16 @@ def cube(self: DataFrame, *cols: Any) -> GroupedData:
     """As `groupBy`, by every subset of the columns."""
     keys = keys_of(self, cols)
     return GroupedData(self, keys, grouping_sets.cube(len(keys)))
+
+
+def groupingSets(self: DataFrame, groupingSets: Sequence[Sequence[Any]], *cols: Any) -> GroupedData:
+    """As `groupBy`, by each of some subsets of the columns."""
+    keys = keys_of(self, cols)
+    names = self.select([Column(each) for each in keys]).columns
+    sets = [self.select(list(each)).columns for each in groupingSets]
+    if strays := [name for each in sets for name in each if name not in names]:
+        raise AnalysisException(f"`{strays[0]}` is in a grouping set, but not among {names}")
+    return GroupedData(self, keys, [[names.index(name) for name in each] for each in sets])
 
 
 def agg(self: DataFrame, *exprs: Any) -> DataFrame:

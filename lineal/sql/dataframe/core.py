@@ -8,7 +8,20 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from lineal.errors import UsageError
 from lineal.sql.analyzer import scope
 from lineal.sql.column import Column, as_column
-from lineal.sql.dataframe import actions, arranging, combining, persistence, selecting, showing
+from lineal.sql.dataframe import (
+    actions,
+    arranging,
+    combining,
+    conforming,
+    inspecting,
+    missing,
+    persistence,
+    reshaping,
+    sampling,
+    selecting,
+    showing,
+    statistics,
+)
 from lineal.sql.errors import PySparkAttributeError, PySparkTypeError
 from lineal.sql.execution.explaining import explain
 from lineal.sql.execution.query import QueryExecution
@@ -18,6 +31,7 @@ from lineal.sql.plans.expressions import Attribute
 from lineal.sql.plans.logical import Plan
 from lineal.sql.readwriter import DataFrameWriter
 from lineal.types.datatypes import StructType
+from lineal.unsupported import NO_STREAMS, NO_TABLES, Unsupported, UnsupportedProperty
 
 if TYPE_CHECKING:
     from lineal.sql.session import SparkSession
@@ -34,10 +48,18 @@ class DataFrame:
 
     _driver_only = True
 
-    def __init__(self, state: SessionState, plan: Plan, written: parsed.Relation | None) -> None:
-        self._state, self._plan = state, plan
-        self._node = parsed.Analyzed(plan, written)
+    def __init__(
+        self, state: SessionState, plan: Plan | None, written: parsed.Relation | None
+    ) -> None:
+        """Without a plan, it uses `Column.outer` and has a meaning only as a subquery."""
+        self._state = state
+        self._node: Any = written if plan is None else parsed.Analyzed(plan, written)
         self._last_run: QueryExecution | None = None
+
+    @property
+    def _plan(self) -> Plan:
+        node = self._node
+        return node.plan if isinstance(node, parsed.Analyzed) else self._state.analyzed(node)
 
     @property
     def sparkSession(self) -> SparkSession:
@@ -80,7 +102,7 @@ class DataFrame:
     def __getattr__(self, name: str) -> Column:
         if (
             name.startswith("__")
-            or name == "_plan"
+            or name in ("_plan", "_node")
             or name
             not in [x.name for x in scope.columns_named(self._plan, name, self._state.settings)]
         ):
@@ -92,8 +114,8 @@ class DataFrame:
     def __dir__(self) -> list[str]:
         return sorted({*super().__dir__(), *filter(str.isidentifier, self.columns)})
 
-    def __repr__(self) -> str:
-        return f"DataFrame[{', '.join(f'{name}: {kind}' for name, kind in self.dtypes)}]"
+    __repr__ = showing.as_text
+    _repr_html_ = showing.as_html
 
     def __reduce__(self) -> NoReturn:
         raise UsageError("a DataFrame exists only in the driver. Join with it, or collect it")
@@ -110,7 +132,7 @@ class DataFrame:
             )
         if frame._state.context is not self._state.context:
             raise UsageError(f"{frame} belongs to a session that has been stopped")
-        return frame._node
+        return frame._node  # type: ignore[no-any-return]
 
     def _pinned(self, attribute: Attribute) -> Column:
         return Column(s.Pinned(self._plan, attribute))
@@ -125,6 +147,7 @@ class DataFrame:
         return Column(s.Pinned(self._plan, found[0], tuple(found[1])))
 
     def _execution(self, seen: bool = False) -> QueryExecution:
+        actions.take_observations(self)
         self._last_run = self._state.execution(self._plan, seen)
         return self._last_run
 
@@ -133,15 +156,18 @@ class DataFrame:
         return explain(run, mode, self._node, self._plan)
 
     alias = selecting.alias
+    colRegex = selecting.colRegex
     drop = selecting.drop
     filter = where = selecting.filter
     select = selecting.select
     selectExpr = selecting.selectExpr
     toDF = selecting.toDF
+    transform = selecting.transform
     withColumn = selecting.withColumn
     withColumns = selecting.withColumns
     withColumnRenamed = selecting.withColumnRenamed
     withColumnsRenamed = selecting.withColumnsRenamed
+    withMetadata = selecting.withMetadata
 
     agg = combining.agg
     crossJoin = combining.crossJoin
@@ -149,13 +175,47 @@ class DataFrame:
     distinct = combining.distinct
     dropDuplicates = drop_duplicates = combining.dropDuplicates
     exceptAll = combining.exceptAll
+    exists = combining.exists
     groupBy = groupby = combining.groupBy
+    groupingSets = combining.groupingSets
     intersect = combining.intersect
     intersectAll = combining.intersectAll
     join = combining.join
+    lateralJoin = combining.lateralJoin
     rollup = combining.rollup
+    scalar = combining.scalar
     subtract = combining.subtract
     union = unionAll = combining.union
+
+    to = conforming.to
+    unionByName = conforming.unionByName
+
+    transpose = reshaping.transpose
+    unpivot = melt = reshaping.unpivot
+
+    dropna = missing.dropna
+    fillna = missing.fillna
+    na = property(missing.na)
+    replace = missing.replace
+
+    randomSplit = sampling.randomSplit
+    sample = sampling.sample
+    sampleBy = sampling.sampleBy
+
+    approxQuantile = statistics.approxQuantile
+    corr = statistics.corr
+    cov = statistics.cov
+    crosstab = statistics.crosstab
+    describe = statistics.describe
+    freqItems = statistics.freqItems
+    stat = property(statistics.stat)
+    summary = statistics.summary
+
+    inputFiles = inspecting.inputFiles
+    isLocal = inspecting.isLocal
+    isStreaming = property(inspecting.isStreaming)
+    sameSemantics = inspecting.sameSemantics
+    semanticHash = inspecting.semanticHash
 
     coalesce = arranging.coalesce
     hint = arranging.hint
@@ -163,16 +223,24 @@ class DataFrame:
     offset = arranging.offset
     orderBy = sort = arranging.orderBy
     repartition = arranging.repartition
+    repartitionById = arranging.repartitionById
     repartitionByRange = arranging.repartitionByRange
     sortWithinPartitions = arranging.sortWithinPartitions
+    zipWithIndex = arranging.zipWithIndex
 
     collect = actions.collect
     count = actions.count
     first = actions.first
+    foreach = actions.foreach
+    foreachPartition = actions.foreachPartition
     head = actions.head
     isEmpty = actions.isEmpty
+    observe = actions.observe
     rdd = cached_property(actions.rdd)
+    tail = actions.tail
     take = actions.take
+    toJSON = actions.toJSON
+    toLocalIterator = actions.toLocalIterator
     toArrow = actions.toArrow
 
     explain = showing.explain
@@ -180,8 +248,26 @@ class DataFrame:
     show = showing.show
 
     cache = persistence.cache
-    createOrReplaceTempView = persistence.createOrReplaceTempView
+    checkpoint = persistence.checkpoint
+    createGlobalTempView = persistence.createGlobalTempView
+    createOrReplaceGlobalTempView = persistence.createOrReplaceGlobalTempView
+    createOrReplaceTempView = registerTempTable = persistence.createOrReplaceTempView
     createTempView = persistence.createTempView
     is_cached = property(persistence.is_cached)
+    localCheckpoint = persistence.localCheckpoint
     persist = persistence.persist
+    storageLevel = property(persistence.storageLevel)
     unpersist = persistence.unpersist
+
+    asTable = Unsupported("there are no table functions in Python. Use mapInArrow or applyInPandas")
+    dropDuplicatesWithinWatermark = Unsupported(NO_STREAMS)
+    executionInfo = UnsupportedProperty("it belongs to Spark Connect. Use explain")
+    mergeInto = Unsupported(NO_TABLES)
+    metadataColumn = Unsupported("files have no hidden columns. Use inputFiles")
+    nearestByJoin = Unsupported("use crossJoin, and row_number over a window")
+    pandas_api = Unsupported("there is no pandas API on lineal. Use toPandas or mapInPandas")
+    plot = UnsupportedProperty("use toPandas().plot")
+    withWatermark = Unsupported(NO_STREAMS)
+    writeStream = UnsupportedProperty(NO_STREAMS)
+    writeTo = Unsupported(NO_TABLES)
+    zip = Unsupported("select all the columns at once, or join on zipWithIndex")

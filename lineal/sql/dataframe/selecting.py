@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from lineal.sql.analyzer import scope
@@ -50,6 +51,13 @@ def withColumns(self: DataFrame, colsMap: Mapping[str, Column]) -> DataFrame:
                 f"[NOT_COLUMN] {name!r} needs a Column, not {value!r}. For a constant, use lit()"
             )
     return self._next(parsed.WithColumns(self._node, [(n, x._syntax) for n, x in colsMap.items()]))
+
+
+def withMetadata(self: DataFrame, columnName: str, metadata: Mapping[str, Any]) -> DataFrame:
+    """With other metadata for a column."""
+    if not isinstance(metadata, Mapping):
+        raise PySparkTypeError(f"[NOT_EXPECTED_TYPE] metadata is a dict, not {metadata!r}")
+    return self.withColumn(columnName, self[columnName].alias(columnName, metadata=metadata))
 
 
 def withColumnRenamed(self: DataFrame, existing: str, new: str) -> DataFrame:
@@ -101,3 +109,23 @@ def drop(self: DataFrame, *cols: Column | str) -> DataFrame:
 def alias(self: DataFrame, alias: str) -> DataFrame:
     """Under a name by which its columns can be told from others, as in `col("name.id")`."""
     return self._next(parsed.SubqueryAlias(self._node, alias))
+
+
+def colRegex(self: DataFrame, colName: str) -> Column:
+    """The columns whose names match a regular expression, which is written between backticks."""
+    if not (found := re.fullmatch(r"(?s)(?:(.+)\.)?`(.+)`", colName)):
+        return self._column(colName)
+    settings, qualifier = self._state.settings, s.name_parts(found[1]) if found[1] else ()
+    pattern = re.compile(found[2], 0 if settings.case_sensitive else re.IGNORECASE)
+    columns = [x for x in self._plan.output if scope.is_qualified(x, qualifier, settings)]
+    return Column(
+        s.Star(columns=[s.Pinned(self._plan, x) for x in columns if pattern.fullmatch(x.name)])
+    )
+
+
+def transform(
+    self: DataFrame, func: Callable[..., DataFrame], *args: Any, **kwargs: Any
+) -> DataFrame:
+    """What a function makes of it, so that calls can be chained."""
+    self._other(result := func(self, *args, **kwargs))
+    return result

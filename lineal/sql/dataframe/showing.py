@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import re
 from typing import TYPE_CHECKING
 
@@ -31,11 +32,44 @@ def show(self: DataFrame, n: int = 20, truncate: bool | int = True, vertical: bo
     """
     if not isinstance(n, int) or isinstance(n, bool) or not isinstance(truncate, int):
         raise PySparkTypeError(f"show needs numbers for n and truncate, not {n!r} and {truncate!r}")
-    width = 20 if truncate is True else int(truncate)
-    cells, more = cells_of(self, n, width)
-    text = _records(cells) if vertical else _table(cells, right=width > 0)
-    n = len(cells) - 1
-    print(text + (f"only showing top {n} row{'s' * (n != 1)}" if more else ""))
+    print(_text(self, n, 20 if truncate is True else int(truncate), vertical))
+
+
+def _text(frame: DataFrame, count: int, width: int, vertical: bool = False) -> str:
+    cells, more = cells_of(frame, count, width)
+    return (_records(cells) if vertical else _table(cells, right=width > 0)) + _note(cells) * more
+
+
+def _note(cells: list[list[str]]) -> str:
+    return f"only showing top {len(cells) - 1} row{'s' * (len(cells) != 2)}"
+
+
+def _eager(frame: DataFrame) -> tuple[int, int] | None:
+    """How many rows and characters a notebook shows, if it is to show any."""
+    enabled, count, width = (
+        str(frame.sparkSession.conf.get(f"spark.sql.repl.eagerEval.{name}", default))
+        for name, default in (("enabled", "false"), ("maxNumRows", "20"), ("truncate", "20"))
+    )
+    return (int(count), int(width)) if enabled.lower() == "true" else None
+
+
+def as_text(self: DataFrame) -> str:
+    if limits := _eager(self):
+        return _text(self, *limits)
+    return f"DataFrame[{', '.join(f'{name}: {kind}' for name, kind in self.dtypes)}]"
+
+
+def as_html(self: DataFrame) -> str | None:
+    """A table for notebooks, if `spark.sql.repl.eagerEval.enabled` is set."""
+    if not (limits := _eager(self)):
+        return None
+    cells, more = cells_of(self, *limits)
+    tags = ["th", *["td"] * len(cells)]
+    rows = (
+        f"<tr>{''.join(f'<{tag}>{html.escape(each)}</{tag}>' for each in row)}</tr>\n"
+        for tag, row in zip(tags, cells)
+    )
+    return f"<table border='1'>\n{''.join(rows)}</table>\n" + f"{_note(cells)}\n" * more
 
 
 def cells_of(frame: DataFrame, count: int, width: int) -> tuple[list[list[str]], bool]:

@@ -17,6 +17,8 @@ Node = Any  # of sqlglot's
 _WORDY = ("CAST", "TRY_CAST", "EXTRACT", "SUBSTRING", "TRIM", "POSITION", "OVERLAY")
 _BITWISE = [(TokenType.PIPE, "|"), (TokenType.CARET, "^"), (TokenType.AMP, "&")]
 _SHIFTS = {">>>": [TokenType.GT] * 3, ">>": [TokenType.GT] * 2, "<<": [TokenType.LT] * 2}
+_UNIT = "(?:year|month|week|day|hour|minute|(?:milli|micro)?second)s?"
+_AMOUNT = re.compile(rf"(?:([+-]) )?0 ({_UNIT})\b(?: to ({_UNIT})\b)?")
 
 
 def _marked(parse: Callable[[Any], Node]) -> Callable[[Any], Node]:
@@ -77,6 +79,46 @@ class _AsWritten(Spark):
                 self._advance(len(symbol))
                 node = _call(symbol, node, self._parse_term())
             return node
+
+        def _parse_value(self, values: bool = True) -> Node:
+            """In `VALUES 1, 2 AS t`, the alias is the table's and not the last value's."""
+            if self._match(TokenType.L_PAREN, advance=False):
+                return super()._parse_value(values)
+            value = self._parse_disjunction()
+            return value and exp.Tuple(expressions=[value])
+
+        def _parse_interval(self, *args: Any, **kwargs: Any) -> Node:
+            """One literal, however many amounts it has, each with its own sign."""
+            start, words = self._index, []
+            if not self._match(TokenType.INTERVAL):
+                return None
+            while found := _AMOUNT.match(self._words_ahead()):
+                sign, unit, last = found.groups()
+                self._advance(bool(sign))
+                amount = self._curr.text.strip()
+                if sign == "-":
+                    amount = amount[1:] if amount[:1] == "-" else f"-{amount.lstrip('+')}"
+                self._advance(4 if last else 2)
+                if last and not words:
+                    span = exp.IntervalSpan(this=exp.var(unit), expression=exp.var(last))
+                    return exp.Interval(this=exp.Literal.string(amount), unit=span)
+                if last:
+                    self.raise_error("An interval with TO can have only one amount")
+                words += amount, unit
+            if not words and self._match(TokenType.STRING):
+                words.append(self._prev.text)
+            if not words:  # a column or a type of that name
+                self._retreat(start)
+                return None
+            return exp.Interval(this=exp.Literal.string(" ".join(words)))
+
+        def _words_ahead(self) -> str:
+            values = (TokenType.NUMBER, TokenType.STRING)
+            ahead = self._tokens[self._index : self._index + 5]
+            return " ".join("0" if x.token_type in values else x.text.lower() for x in ahead)
+
+        def _parse_pipe_syntax_query(self, query: Node) -> Node:
+            raise UnsupportedOperationException("The pipe operator |> is not supported")
 
         def _warn_unsupported(self) -> None:
             pass  # the statement is refused with an error instead

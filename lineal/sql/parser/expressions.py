@@ -11,9 +11,9 @@ from lineal.sql.parser.dialect import Node, only, syntax_error, unsupported
 from lineal.sql.plans import parsed
 from lineal.sql.plans import syntax as s
 from lineal.sql.plans.expressions import Frame, Literal
-from lineal.sql.plans.literals import literal_of
 from lineal.sql.plans.logic import ZERO
 from lineal.sql.plans.syntax import apply
+from lineal.sql.rewrites.spelling import constant
 from lineal.types.datatypes import NumericType
 
 _OPERATORS = {exp.Add: "+", exp.Sub: "-", exp.Mul: "*", exp.Div: "/", exp.Mod: "%"}
@@ -38,10 +38,13 @@ _WITH_UNIT = {
     "date_diff",
     "timediff",
 }
-
-
-def constant(value: object) -> s.Constant:
-    return s.Constant(literal_of(value))
+# The functions that take arguments by name, with their defaults. The first is always needed.
+_NAMED: dict[str, dict[str, str | None]] = {
+    "explode": {"collection": None},
+    "posexplode": {"collection": None},
+    "inline": {"input": None},
+    "mask": {"str": None, "upperChar": "X", "lowerChar": "x", "digitChar": "n", "otherChar": None},
+}
 
 
 class ExpressionReader:
@@ -63,8 +66,8 @@ class ExpressionReader:
             return self._column(node)
         if kind is exp.Literal:
             return constant(node.this) if node.is_string else s.Constant(literals.number(node.this))
-        if parts := literals.interval_parts(node):
-            return s.Constant(literals.interval(parts))
+        if kind is exp.Interval:
+            return s.Constant(literals.interval(node))
         if kind in _OPERATORS or kind in _NEGATED:
             made = apply(
                 _OPERATORS.get(kind) or _NEGATED[kind], *self.all([node.this, node.expression])
@@ -78,9 +81,14 @@ class ExpressionReader:
                     return s.Cast(
                         s.Constant(literals.number(f"-{node.this.this.this}")), target, "LITERAL"
                     )
-            return apply(_UNARY[kind], self.read(node.this))
+            operand = self.read(node.this)
+            if kind is exp.Not and isinstance(node.this, exp.Is):
+                if isinstance(operand, s.Apply) and operand.function == "isnull":
+                    return apply("isnotnull", *operand.arguments)
+            return apply(_UNARY[kind], operand)
         if kind in _WORDY:
             name, *places = _WORDY[kind]
+            only(node, *places)
             return apply(name, *self.all([node.args[x] for x in places if node.args.get(x)]))
         if kind in _BARE:
             only(node)
@@ -235,7 +243,32 @@ class ExpressionReader:
                 f"timestamp{'add' if 'add' in name else 'diff'}",
             )
             return apply(name, unit, *self.all(arguments[1:]))
+        if any(isinstance(each, exp.Kwarg) for each in arguments):
+            return replace(call, arguments=self._placed(node))
         return replace(call, arguments=self.all(arguments))
+
+    def _placed(self, call: Node) -> list[s.Syntax]:
+        """The arguments of a call that gives some by name."""
+        defaults = _NAMED.get(call.name.lower().removesuffix("_outer"))
+        if defaults is None:
+            raise AnalysisException(
+                f"[NAMED_PARAMETERS_NOT_SUPPORTED] `{call.name}` takes no named arguments"
+            )
+        given: dict[str, s.Syntax] = {}
+        for place, each in zip(defaults, call.expressions):
+            name, value = (
+                (each.this.name, each.expression) if isinstance(each, exp.Kwarg) else (place, each)
+            )
+            given[name] = self.read(value)
+        first = next(iter(defaults))
+        if len(given) < len(call.expressions) or first not in given or given.keys() - defaults:
+            raise AnalysisException(
+                f"[UNRECOGNIZED_PARAMETER_NAME] `{call.name}` takes {', '.join(defaults)}, once each"
+            )
+        return [given.get(name) or constant(default) for name, default in defaults.items()]
+
+    def _read_currentuser(self, node: Node) -> s.Syntax:
+        return apply("current_user")
 
     def identifier(self, node: Node) -> tuple[str, ...]:
         """The name that `IDENTIFIER('a.b')` spells."""

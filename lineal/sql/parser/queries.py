@@ -9,6 +9,7 @@ from lineal.sql.errors import AnalysisException
 from lineal.sql.limits import room_to_recurse
 from lineal.sql.parser.dialect import Node, only, parse, syntax_error, unsupported
 from lineal.sql.parser.expressions import ExpressionReader
+from lineal.sql.parser.tables import pivoted, sampled
 from lineal.sql.plans import parsed
 from lineal.sql.plans import syntax as s
 from lineal.sql.plans.grouping_sets import MOST_SETS, cube, rollup
@@ -160,7 +161,7 @@ class QueryReader(ExpressionReader):
 
     def _joined(self, relation: parsed.Relation, node: Node) -> parsed.Relation:
         for join in node.args.get("joins") or ():
-            only(join, "this", "side", "kind", "method", "on", "using")
+            only(join, "this", "side", "kind", "method", "on", "using", "pivots")
             kind, side = join.kind.lower(), join.side.lower()
             if join.method not in ("", "NATURAL") or kind not in (
                 "",
@@ -180,13 +181,14 @@ class QueryReader(ExpressionReader):
             relation = parsed.Join(
                 relation, right, kind, on and self.read(on), using, natural, lateral
             )
+            relation = pivoted(self, relation, join)
         return relation
 
     def _table(self, node: Node) -> parsed.Relation:
         relation: parsed.Relation
         if isinstance(node, exp.Values):
             return self._aliased(self._values(node), node)
-        only(node, "this", "alias", "db", "catalog", "joins")
+        only(node, "this", "alias", "db", "catalog", "joins", "sample", "pivots")
         inner = node.this
         if isinstance(inner, exp.Anonymous) and inner.name.lower() == "identifier":
             relation = parsed.UnresolvedRelation(self.identifier(inner))
@@ -204,7 +206,8 @@ class QueryReader(ExpressionReader):
             relation = relation if node.args.get("alias") else parsed.SubqueryAlias(relation, None)
         else:
             raise unsupported(node)
-        return self._joined(self._aliased(relation, node), node)
+        relation = self._aliased(sampled(self, relation, node), node)
+        return self._joined(pivoted(self, relation, node), node)
 
     def _values(self, node: Node) -> parsed.Relation:
         only(node, "expressions", "alias", *_MODIFIERS)

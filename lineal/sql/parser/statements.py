@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Mapping
+from functools import partial
 
 from sqlglot import exp
 
 from lineal.sql.errors import UnsupportedOperationException
 from lineal.sql.limits import room_to_recurse
 from lineal.sql.parser import literals
+from lineal.sql.parser.commands import TABLE_WORDS, WORDS, parse_command
 from lineal.sql.parser.dialect import Node, only, parse, syntax_error, unsupported
 from lineal.sql.parser.queries import QueryReader
 from lineal.sql.plans import commands, parsed
@@ -16,7 +18,11 @@ from lineal.sql.settings import TIME_ZONE
 from lineal.types.datatypes import StructType
 
 # sqlglot keeps the rest of these statements as text.
-_LEADING = re.compile(r"(?is)(?:\s|--[^\n]*+|/\*.*?\*/)*+(explain|set|reset|table)\b(.*)")
+_LEADING = re.compile(
+    r"(?is)(?:\s|--[^\n]*+|/\*.*?\*/)*+"
+    rf"(explain|set|reset|table|{WORDS}|{TABLE_WORDS}"
+    r"|create\s+(?:or\s+replace\s+|external\s+)?table|(?:create|drop)\s+(?:database|schema))\b(.*)"
+)
 _MODE = re.compile(r"(?is)\s*(extended|codegen|cost|formatted)?\b(.*)")
 _ZONE = re.compile(r"""(?i)time\s+zone\s+(['"])(.*)\1""")
 
@@ -30,7 +36,7 @@ def parse_statement(
         node, reader = parse(text), QueryReader(text, parameters)
         if isinstance(node, exp.Create) and node.kind == "VIEW":
             return _create_view(node, reader)
-        if isinstance(node, exp.Drop) and node.kind == "VIEW":
+        if isinstance(node, exp.Drop) and node.kind in ("VIEW", "TABLE"):
             only(node, "kind", "tables", "exists")
             return commands.DropView(_name(node.args["tables"][0]), bool(node.args.get("exists")))
         if isinstance(node, exp.Condition | exp.Alias):
@@ -45,16 +51,22 @@ def _by_first_word(
         return parse_statement(f"SELECT * FROM {rest}", parameters)
     if word == "explain":
         mode, text = _MODE.match(rest).groups("simple")  # type: ignore[union-attr]
-        if not isinstance(query := parse_statement(text, parameters), parsed.Relation):
-            raise UnsupportedOperationException("Only a query can be explained")
-        return commands.Explain(query, mode.lower())
+        return commands.Explain(_query(parameters, text), mode.lower())
     rest = rest.strip().rstrip(";").strip()
+    if word not in ("set", "reset"):
+        return parse_command(f"{word.upper()} {rest}", partial(_query, parameters))
     if zone := _ZONE.fullmatch(rest):
         return commands.SetOption(TIME_ZONE, zone[2])
     key, equals, value = (each.strip().strip("`") for each in rest.partition("="))
     if re.search(r"\s", key):
         raise UnsupportedOperationException(f"This SQL is not supported: {word.upper()} {rest}")
     return commands.SetOption(key or None, value if equals else None, reset=word == "reset")
+
+
+def _query(parameters: Mapping[str, Syntax], text: str) -> parsed.Relation:
+    if not isinstance(query := parse_statement(text, parameters), parsed.Relation):
+        raise UnsupportedOperationException(f"Only a query is supported here, not {text[:80]}")
+    return query
 
 
 def _name(table: Node) -> tuple[str, ...]:

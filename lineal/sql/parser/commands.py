@@ -1,0 +1,73 @@
+"""SHOW, DESCRIBE, USE and the statements for the cache, which are simple enough for patterns."""
+
+import re
+from collections.abc import Callable
+
+from lineal.sql.errors import UnsupportedOperationException
+from lineal.sql.plans import commands
+from lineal.sql.plans.parsed import Relation
+from lineal.sql.plans.syntax import name_parts
+from lineal.unsupported import NO_TABLES
+
+_NAME = r"(?:(?:\w+|(?:`[^`]*`)+)\.?)+"
+_PARTS = {
+    "NAME": f"(?P<name>{_NAME})",
+    "WITHIN": f"(?: (?:from|in) (?P<database>{_NAME}))?",
+    "LIKE": r"""(?: (?:like )?(?P<pattern>'[^']*'|"[^"]*"|\w+))?""",
+    "LEVEL": r"(?: options\s*\(\s*'?storageLevel'?\s*=?\s*'(?P<level>\w+)'\s*\))?",
+    "QUERY": r"(?P<query>(?:\(|(?:select|with|values|from|table)\b).*)",
+    " ": r"\s+",
+}
+
+
+def _compiled(form: str) -> re.Pattern[str]:
+    for word, pattern in _PARTS.items():
+        form = form.replace(word, pattern)
+    return re.compile(form, re.IGNORECASE | re.DOTALL)
+
+
+_SHOW = _compiled(
+    "show (?:(?P<origin>user|system|all) )?"
+    "(?P<what>tables|views|functions|databases|schemas|namespaces|catalogs)WITHINLIKE"
+)
+_COLUMNS = _compiled("show columns (?:from|in) NAMEWITHIN")
+_FUNCTION = _compiled(r"desc(?:ribe)? function (?:extended )?(?P<name>\S+)")
+_TABLE = _compiled("desc(?:ribe)? (?:table )?(?:(?:extended|formatted) )?NAME")
+_QUERY = _compiled("desc(?:ribe)? (?:query )?QUERY")
+_CACHE = _compiled("cache (?P<lazy>lazy )?table NAMELEVEL(?: (?:as )?QUERY)?")
+_UNCACHE = _compiled("uncache table (?P<optional>if exists )?NAME")
+_USE = _compiled("use (?:(?:database|schema|namespace) )?NAME")
+_REFRESH = _compiled("refresh (?:table )?NAME")
+_CLEAR = _compiled("clear cache")
+WORDS = "show|desc|describe|cache|uncache|use|refresh|clear"
+# The statements that only a persistent table can serve.
+TABLE_WORDS = "insert|update|delete|merge|alter|truncate|analyze|msck|load"
+
+
+def parse_command(text: str, query_of: Callable[[str], Relation]) -> commands.Command:
+    if found := _SHOW.fullmatch(text):
+        pattern = found["pattern"] and found["pattern"].strip("'\"")
+        origin = (found["origin"] or "all").lower()
+        return commands.Show(found["what"].lower(), found["database"], pattern, origin)
+    if found := _COLUMNS.fullmatch(text):
+        name = ".".join(filter(None, (found["database"], found["name"])))
+        return commands.Describe(query_of(f"TABLE {name}"), names_only=True)
+    if found := _FUNCTION.fullmatch(text):
+        return commands.DescribeFunction(found["name"].strip("`'"))
+    if found := _TABLE.fullmatch(text):
+        return commands.Describe(query_of(f"TABLE {found['name']}"))
+    if found := _QUERY.fullmatch(text):
+        return commands.Describe(query_of(found["query"]))
+    if found := _CACHE.fullmatch(text):
+        query = query_of(found["query"]) if found["query"] else None
+        return commands.Cache(name_parts(found["name"]), query, found["level"], bool(found["lazy"]))
+    if found := _UNCACHE.fullmatch(text):
+        return commands.Uncache(name_parts(found["name"]), bool(found["optional"]))
+    if found := _USE.fullmatch(text):
+        return commands.CatalogCall("setCurrentDatabase", (found["name"].replace("`", ""),))
+    if found := _REFRESH.fullmatch(text):
+        return commands.CatalogCall("refreshTable", (found["name"],))
+    if _CLEAR.fullmatch(text):
+        return commands.CatalogCall("clearCache")
+    advice = f". Here {NO_TABLES}" if re.match(f"(?i){TABLE_WORDS}|create|drop", text) else ""
+    raise UnsupportedOperationException(f"This SQL is not supported: {text[:80]}{advice}")

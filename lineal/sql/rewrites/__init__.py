@@ -1,0 +1,1 @@
+"""Steps that are spelled out as plainer parsed plans, for SQL and `DataFrame` alike."""
