@@ -42,14 +42,16 @@ class Site:
         self.label: str | None = None  # a binder may set it
         self.distinct = False
         self.where: Expr | None = None
-        # A binder that honours one of these two resets it; if it does not, the call is refused.
+        # A binder that honours one of these resets it; if it does not, the call is refused.
         self.ignore_nulls = False
+        self.keywords: list[str] = []  # the names of the last arguments, if they were given so
         self.order: Sequence[Expr] = ()
         self.order_labels: list[str] = []
+        self.respect_nulls = False
         self.over: Callable[[e.Aggregation, e.Frame | None], Expr] | None = None
         self.aggregated = False
         self._depth = [0] if depth is None else depth  # of lambdas
-        self._constants: tuple[Expr, ...] = ()
+        self._constants: tuple[object, ...] = ()
 
     def bind(self, function: Function, arguments: Sequence[Any]) -> Expr:
         """Check and coerce the arguments, and run the function's binder."""
@@ -150,6 +152,10 @@ class Site:
         operation = e.Operation(more.pop("name", self.name), code, **more)
         return e.Call(operation, arguments, kind, nullable)
 
+    def depends_on(self, *settings: object) -> None:
+        """Note what this call's Python reads besides its arguments and constants."""
+        self._constants += settings
+
     def per_batch(
         self,
         function: Callable[..., pa.Array],
@@ -227,7 +233,7 @@ class Site:
 
     def let(self, value: Expr, body: Callable[[Expr], Expr]) -> Expr:
         """`body(value)`, with the value computed once however often the body uses it."""
-        if not value.children:
+        if not value.children and not value.traits & e.VOLATILE:
             return body(value)
         function = self.lambda_of(body, (value.type, value.nullable))
         code, nullable = "invoke({0}, {1})", function.nullable
