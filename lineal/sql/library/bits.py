@@ -7,6 +7,7 @@ from functools import partial
 from lineal.sql.errors import ArithmeticException, IllegalArgumentException
 from lineal.sql.library.registry import function, native
 from lineal.sql.library.site import Site
+from lineal.sql.library.strings import known
 from lineal.sql.plans import types as k
 from lineal.sql.plans.expressions import Expr
 from lineal.sql.plans.logic import raising
@@ -14,6 +15,8 @@ from lineal.types.datatypes import IntegralType
 
 _DIGITS = string.digits + string.ascii_uppercase
 _WORD = 2**64
+# The bases that the kernel reads: their digits, and how it is told.
+_PLAIN = {2: ("[01]+", "0b"), 10: ("[0-9]+", ""), 16: ("[0-9a-fA-F]+", "0x")}
 _BITMAP = 32768  # bits
 
 native("bin", "col: long", k.STRING, "bin({0})", "The number's 64 bits, from the first 1 on.")
@@ -62,9 +65,18 @@ def _bit_get(site: Site, col: Expr, pos: Expr) -> Expr:
 
 @function("conv", "col: string, fromBase: int, toBase: int")
 def _conv(site: Site, col: Expr, source: Expr, target: Expr) -> Expr:
-    """A number's digits in another base. It has 64 bits, and no sign unless `toBase` is negative."""
+    """The digits of a 64-bit number in another base. Only a negative `toBase` gives a sign."""
     converted = partial(_converted, site.mode == "ansi")
-    return site.per_row(converted, k.STRING, col, source, target, nullable=True, strict=True)
+    fast = ""
+    if (base := known(site, source)) in _PLAIN:
+        digits, prefix = _PLAIN[base]
+        usual = f"regexp_full_match({{0}}, '{digits}') AND {{2}} BETWEEN 2 AND {len(_DIGITS)}"
+        value = f"TRY_CAST('{prefix}' || {{0}} AS UBIGINT)"
+        other = f"to_base(TRY_CAST({value} AS BIGINT), {{2}})"
+        written = f"CASE WHEN {{2}} = 10 THEN CAST({value} AS VARCHAR) ELSE {other} END"
+        fast = f"CASE WHEN {usual} THEN {written} END"
+    arguments = col, source, target
+    return site.per_row(converted, k.STRING, *arguments, fast=fast, nullable=True, strict=True)
 
 
 def _converted(raises: bool, text: str, source: int, target: int) -> str | None:
@@ -86,3 +98,10 @@ def _converted(raises: bool, text: str, source: int, target: int) -> str | None:
         value, digit = divmod(value, abs(target))
         digits = _DIGITS[digit] + digits
     return "-" * (negative and target < 0) + digits
+
+
+@function("py:shiftLeft py:shiftRight py:shiftRightUnsigned", "col: int|long, numBits: int")
+def _shift(site: Site, col: Expr, bits: Expr) -> Expr:
+    """An older name of the function in lower case."""
+    site.name = site.name.lower()
+    return site.apply(site.name, col, bits)

@@ -88,6 +88,8 @@ def _zeroifnull(site: Site, col: Expr) -> Expr:
 @function("raise_error", "errMsg: lit string")
 def _raise_error(site: Site, message: Expr) -> Expr:
     """Fail the query with this message, if a row gets here."""
+    if site.name == "raise_error" and site.label is None:
+        site.label = f"raise_error(USER_RAISED_EXCEPTION, map(errorMessage, {site.labels[0]}))"
     code = logic.raising(SparkRuntimeException, "'[USER_RAISED_EXCEPTION] ', coalesce({0}, 'null')")
     return site.native(code, NULL, message, nullable=True, name="raise_error", traits=EFFECT)
 

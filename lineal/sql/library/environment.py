@@ -27,6 +27,12 @@ def _schema(site: Site) -> Expr:
     return Literal("default", STRING)
 
 
+@function("current_path", "")
+def _path(site: Site) -> Expr:
+    """Where a name without qualifiers is looked for."""
+    return Literal("system.builtin,system.session,spark_catalog.default", STRING)
+
+
 @function("current_user session_user user", "")
 def _user(site: Site) -> Expr:
     """Who is running the program."""

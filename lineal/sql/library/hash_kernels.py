@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-Numbers = NDArray[Any]
+Numbers = Any  # arrays of numpy, whose stubs lose the type in arithmetic
 
 _SEED = 42
 _LONG_DIGITS = 18  # a decimal of no more is hashed as a long
@@ -146,6 +145,7 @@ class _Algorithm(NamedTuple):
         if kind == pa.month_day_nano_interval():
             parts = _slots(array, "i4,i4,i8")
             h = self.of_number((parts["f2"] // 1000).view("u8"), h)
+            h = self.of_number(parts["f1"].astype("u4"), h)
             return self.of_number(parts["f0"].astype("u4"), h)
         if pa.types.is_decimal(kind):
             if kind.precision <= _LONG_DIGITS:

@@ -3,39 +3,24 @@
 Classes, case folding and line ends are spelled out, so neither engine's own defaults matter.
 """
 
+import math
 import re
-import string
 import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-Ranges = list[tuple[int, int]]
+from lineal.sql.library.character_sets import (
+    CLASSES,
+    LAST_CASED,
+    LINE_ENDS,
+    case_families,
+    escaped,
+    members_of,
+    ranges_of,
+)
 
-_LAST = 0x10FFFF
-_MOST_REPEATS = 100  # RE2 refuses a pattern that unrolls too far
-LINE_ENDS = "\n\r\x85\u2028\u2029"
-_BLANKS = " \t\n\x0b\f\r"
+_MOST_REPEATS = 256  # RE2 refuses a pattern that unrolls too far
 _CONTROLS = {"t": "\t", "n": "\n", "r": "\r", "f": "\f", "a": "\a", "e": "\x1b"}
-_CLASSES = {
-    "d": string.digits,
-    "w": string.ascii_letters + string.digits + "_",
-    "s": _BLANKS,
-    "h": " \t\xa0\u1680\u180e\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B))),
-    "v": LINE_ENDS + "\x0b\f",
-    "Lower": string.ascii_lowercase,
-    "Upper": string.ascii_uppercase,
-    "ASCII": "".join(map(chr, range(128))),
-    "Alpha": string.ascii_letters,
-    "Digit": string.digits,
-    "Alnum": string.ascii_letters + string.digits,
-    "Punct": string.punctuation,
-    "Graph": "".join(map(chr, range(33, 127))),
-    "Print": "".join(map(chr, range(32, 127))),
-    "Blank": " \t",
-    "Cntrl": "".join(map(chr, [*range(32), 127])),
-    "XDigit": string.hexdigits,
-    "Space": _BLANKS,
-}
 _JAVA_PROPERTIES = {
     "javaLowerCase": "Lowercase",
     "javaUpperCase": "Uppercase",
@@ -68,26 +53,6 @@ class _Piece(NamedTuple):
     kernel: str | None
     may_be_empty: bool = False
     literal: str | None = None
-
-
-def _escaped(character: str) -> str:
-    plain = character.isalnum() or not character.isascii()
-    return character if plain else f"\\x{ord(character):02x}"
-
-
-def _members(ranges: Ranges) -> str:
-    return "".join([_escaped(chr(a)) + f"-{_escaped(chr(b))}" * (a < b) for a, b in ranges])
-
-
-def _ranges(characters: str, negated: bool = False) -> Ranges:
-    ranges: Ranges = []
-    for code in sorted(set(map(ord, characters))):
-        joins = ranges and ranges[-1][1] == code - 1
-        ranges.append((ranges.pop()[0] if joins else code, code))
-    if negated:
-        gaps = zip([0, *(b + 1 for _, b in ranges)], [*(a - 1 for a, _ in ranges), _LAST])
-        return [(a, b) for a, b in gaps if a <= b]
-    return ranges
 
 
 def _joined(pieces: list[_Piece], between: str, may_be_empty: bool) -> _Piece:
@@ -149,10 +114,11 @@ class _Reader:
         least = int(found[1] or found[0][0] == "+")
         if found[2] and int(found[2]) < least:
             raise ValueError(f"{found[0]} counts backwards")
-        # The engines disagree on when to stop repeating what takes no text.
-        if atom.may_be_empty or found[3] == "+" or max(least, int(found[2] or 0)) > _MOST_REPEATS:
-            atom = atom._replace(kernel=None)
         made = _inside("(?:", atom, f"){found[0]}")
+        copies = math.prod(int(n) or 1 for n in re.findall(r"([0-9]+),?\}", made.python))
+        # The engines disagree on when to stop repeating what takes no text.
+        if atom.may_be_empty or found[3] == "+" or copies > _MOST_REPEATS:
+            made = made._replace(kernel=None)
         return made._replace(may_be_empty=atom.may_be_empty or not least)
 
     def _atom(self) -> _Piece:
@@ -160,7 +126,7 @@ class _Reader:
         if character == "(":
             return self._group()
         if character == "[":
-            return self._folded(self._set())
+            return self._set()
         if character == ".":
             code = "(?s:.)" if "s" in self.flags else f"[^{self._line_ends()}]"
             return _Piece(code, code)
@@ -173,7 +139,7 @@ class _Reader:
         if found := self.take("[AZzbB](?!{g})"):
             return self._anchor(found[0])
         if self.take("R"):
-            code = f"(?:\\r\\n|[{_members(_ranges(_CLASSES['v']))}])"
+            code = f"(?:\\r\\n|[{members_of(ranges_of(CLASSES['v']))}])"
             return _Piece(code, code)
         if self.take("X"):
             return _Piece(r"\X", None)
@@ -187,10 +153,10 @@ class _Reader:
         escape = self._escape()
         if isinstance(escape, str):
             return self._character(escape)
-        return self._folded(_inside("[", escape, "]"))
+        return _inside("[", escape, "]")
 
     def _line_ends(self) -> str:
-        return _members(_ranges("\n" if "d" in self.flags else LINE_ENDS))
+        return members_of(ranges_of("\n" if "d" in self.flags else LINE_ENDS))
 
     def _anchor(self, kind: str) -> _Piece:
         self.has_anchors, ends, unix = True, self._line_ends(), "d" in self.flags
@@ -233,18 +199,16 @@ class _Reader:
 
     def _character(self, character: str) -> _Piece:
         if "i" in self.flags and character.swapcase() != character:
-            return self._folded(_inside("[", self._span(character, character), "]"))
-        return _Piece(_escaped(character), _escaped(character), literal=character)
-
-    def _folded(self, piece: _Piece) -> _Piece:
-        if not {"i", "u"} <= self.flags:
-            return piece
-        return _Piece(f"(?i-f:{piece.python})", piece.kernel and f"(?i:{piece.kernel})")
+            return _inside("[", self._span(character, character), "]")
+        return _Piece(escaped(character), escaped(character), literal=character)
 
     def _span(self, first: str, last: str) -> _Piece:
         """Members of a set. Unless it is told otherwise, Java ignores the case of ASCII alone."""
-        others = [c.swapcase() for c in string.ascii_letters if first <= c <= last]
-        code = _members([(ord(first), ord(last)), *_ranges("".join(others) * ("i" in self.flags))])
+        others = ""
+        if "i" in self.flags:
+            families = case_families(LAST_CASED if "u" in self.flags else 127)
+            others = "".join([x for x in families if any(first <= c <= last for c in x)])
+        code = members_of([(ord(first), ord(last)), *ranges_of(others)])
         return _Piece(code, code)
 
     def _set(self) -> _Piece:
@@ -300,11 +264,11 @@ class _Reader:
             code = {"d": "Nd", "w": "Word", "s": "Space"}.get(name, name)
             return _Piece(f"\\{'pP'[negated]}{{{code}}}", None)
         name = "Alpha" if "i" in self.flags and name in ("Lower", "Upper") else name
-        code = _members(_ranges(_CLASSES[name], negated))
+        code = members_of(ranges_of(CLASSES[name], negated))
         return _Piece(code, code)
 
     def _property(self, name: str, negated: bool) -> _Piece:
-        if len(name) > 1 and name in _CLASSES:
+        if len(name) > 1 and name in CLASSES:
             return self._class(name, negated)
         if name.startswith("java") and name not in _JAVA_PROPERTIES:
             raise NotImplementedError(f"the property {name}")

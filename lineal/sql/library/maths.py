@@ -11,7 +11,7 @@ from lineal.types.datatypes import AnsiIntervalType, DecimalType, IntegralType
 
 _NAN = "'nan'::DOUBLE"
 # Adding 1 loses digits of a small number. The quotient, in which the loss cancels, restores them.
-_LOG1P = "CASE WHEN u = 1 OR isinf(u) THEN {0} WHEN u > 0 THEN ln(u) * ({0} / (u - 1)) END"
+_LOG1P = "CASE WHEN u IN (1, 'inf'::DOUBLE) THEN {0} WHEN u > 0 THEN ln(u) * ({0} / (u - 1)) END"
 _EXPM1 = "CASE WHEN u = 1 THEN {0} WHEN abs({0}) > 0.5 THEN u - 1 ELSE (u - 1) * ({0} / ln(u)) END"
 
 # The functions from one double to another: their names, their code and what they give.
@@ -39,8 +39,8 @@ _OF_A_DOUBLE = (
     ("asinh", "asinh({0})", "The inverse hyperbolic sine."),
     ("acosh", "acosh({0})", "The inverse hyperbolic cosine."),
     ("atanh", "atanh({0})", "The inverse hyperbolic tangent."),
-    ("degrees toDegrees", "{0} * (180 / pi())", "An angle in radians as degrees."),
-    ("radians toRadians", "{0} * (pi() / 180)", "An angle in degrees as radians."),
+    ("degrees py:toDegrees", "{0} * (180 / pi())", "An angle in radians as degrees."),
+    ("radians py:toRadians", "{0} * (pi() / 180)", "An angle in degrees as radians."),
     ("rint", "round_even({0}, 0)", "The nearest whole number, or the even one of two."),
 )
 for _names, _code, _doc in _OF_A_DOUBLE:
@@ -94,14 +94,20 @@ def _sign(site: Site, col: Expr) -> Expr:
 
 
 @function("log", "arg1: double, arg2: double = ?", in_python=False)
-@function("py:log", "arg1: double, arg2: double = ?")
 def _log(site: Site, first: Expr, second: Expr | None) -> Expr:
+    site.label = ("LOG({}, {})" if second else "LOG(E(), {})").format(*site.labels)
+    if second is None:
+        return site.apply("ln", first)
+    return site.native("{1} / {0}", k.DOUBLE, site.apply("ln", first), site.apply("ln", second))
+
+
+@function("py:log", "arg1: double, arg2: double = ?")
+def _python_log(site: Site, first: Expr, second: Expr | None) -> Expr:
     """The natural logarithm; or, of two numbers, that of the second to the base of the first."""
     if second is None:
-        site.label = ("LOG(E(), {})" if site.name == "log" else "ln({})").format(*site.labels)
+        site.name = "ln"
         return site.apply("ln", first)
-    site.label = "LOG({}, {})".format(*site.labels)
-    return site.native("{1} / {0}", k.DOUBLE, site.apply("ln", first), site.apply("ln", second))
+    return _log(site, first, second)
 
 
 @function("hypot", _TWO, label="HYPOT({0}, {1})")

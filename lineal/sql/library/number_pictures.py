@@ -101,6 +101,7 @@ def _to_char(site: Site, col: Expr, given: Expr) -> Expr:
             )
         site.label = f"{name}({site.labels[0]})"
         return site.apply(name, col)
+    site.label = f"to_char({', '.join(site.labels)})"
     if form.value is not None:
         _picture(form.value)
     if col.type == k.STRING:

@@ -45,7 +45,7 @@ def _format(site: Site, form: Expr, *cols: Expr) -> Expr:
     if (template := known(site, form)) is None:
         return _in_python(site, form, values)
     parts = [
-        _bound(site, each, values[each.argument])
+        site.let(values[each.argument], partial(_bound, site, each))
         if isinstance(each, _Field)
         else Literal(each, k.STRING)
         for each in _pieces(template, len(values))

@@ -2,7 +2,6 @@
 
 import secrets
 
-from lineal.sql.errors import SparkRuntimeException
 from lineal.sql.library.registry import function
 from lineal.sql.library.site import Site
 from lineal.sql.plans import types as k
@@ -51,18 +50,19 @@ def _uniform(site: Site, low: Literal, high: Literal, seed: Literal | None) -> E
         kind = max(decimals, key=lambda each: (each.precision - each.scale, each.scale))
     ends = [site.cast(each, k.DOUBLE) for each in (low, high)]
     fraction = _drawn(site, "Uniform", k.DOUBLE, seed)
-    return site.cast(site.native("{0} + ({1} - {0}) * {2}", k.DOUBLE, *ends, fraction), kind)
+    value = site.cast(site.native("{0} + ({1} - {0}) * {2}", k.DOUBLE, *ends, fraction), kind)
+    return site.native("{0}", kind, value, nullable=low.nullable or high.nullable)
 
 
 @function("randstr", f"length: const int, {_SEED}")
 def _randstr(site: Site, length: Literal, seed: Literal | None) -> Expr:
     """A random text of so many letters and digits."""
     if (length.value or 0) < 0:
-        raise SparkRuntimeException("[INVALID_PARAMETER_VALUE.LENGTH] `length` cannot be negative")
+        raise site.mismatch("`length` cannot be negative", "VALUE_OUT_OF_RANGE")
     return _drawn(site, "Letters", k.STRING, seed, length.value or 0)
 
 
-@function("uuid", _SEED)
+@function("uuid", _SEED, label="uuid()")
 def _uuid(site: Site, seed: Literal | None) -> Expr:
     """A random UUID, as text."""
     return _drawn(site, "Uuids", k.STRING, seed)

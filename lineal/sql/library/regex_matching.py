@@ -1,8 +1,8 @@
 """Regular expressions in Python, a row at a time, for what the kernel would match otherwise."""
 
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
 from typing import Any
 
 from lineal.sql.errors import SparkRuntimeException, UnsupportedOperationException
@@ -13,7 +13,7 @@ _REPLACEMENT_PART = re.compile(r"(?s)\\(.)|\$([0-9]+)|\$\{(\w+)\}|([^\\$]+)|.")
 
 @lru_cache(maxsize=1024)
 def compiled(pattern: str) -> Any:
-    import regex
+    import regex  # type: ignore[import-untyped]
 
     try:
         return regex.compile(translate(pattern).python, regex.VERSION1)
@@ -59,9 +59,9 @@ def extract_all(text: str, pattern: str, index: int) -> list[str]:
 
 
 def position(text: str, pattern: str, index: int) -> int:
-    """Spark ignores the index, and counts in UTF-16 units."""
+    """Spark ignores the index."""
     found = compiled(pattern).search(text)
-    return len(text[: found.start()].encode("utf-16-le")) // 2 + 1 if found else 0
+    return found.start() + 1 if found else 0
 
 
 @lru_cache(maxsize=1024)
@@ -86,9 +86,26 @@ def replacement_parts(replacement: str, pattern: str) -> list[str | int]:
     return parts
 
 
+@lru_cache(maxsize=1024)
+def _substitution(pattern: str, replacement: str) -> Callable[[str], str] | None:
+    """The engine's own loop, which is faster, if it is sure to do what Java's would."""
+    try:
+        parts = replacement_parts(replacement, pattern)
+    except SparkRuntimeException:  # it is raised if a row matches
+        return None
+    template = [x.replace("\\", "\\\\") if isinstance(x, str) else f"\\g<{x}>" for x in parts]
+    return (
+        None
+        if translate(pattern).may_be_empty
+        else partial(compiled(pattern).sub, "".join(template))
+    )
+
+
 def replace(text: str, pattern: str, replacement: str, start: int) -> str:
     if start > max(len(text), 1):
         return text
+    if start == 1 and (substitute := _substitution(pattern, replacement)):
+        return substitute(text)
     pieces, text, at = [text[: start - 1]], text[start - 1 :], 0
     for found in _matches(text, pattern):
         pieces.append(text[at : found.start()])

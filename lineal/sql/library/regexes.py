@@ -3,6 +3,7 @@
 The kernel runs a constant pattern wherever it is sure to agree with Java, and Python the rest.
 """
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -125,14 +126,16 @@ def _replace(site: Site, text: Expr, pattern: Expr, replacement: Expr, start: Li
     if start.value is not None and start.value < 1:
         raise site.mismatch("`position` must be positive", "VALUE_OUT_OF_RANGE")
     found, kernel = _for_kernel(site, pattern), None
-    if found and not found.may_be_empty and start.value == 1:
+    if found and start.value == 1:
         kernel = _replacing(found, known(site, pattern), known(site, replacement))
     arguments = text, pattern, replacement, start
     return _either(site, found, kernel, matching.replace, k.STRING, *arguments)
 
 
 def _replacing(found: Translation, pattern: str, replacement: str | None) -> Code | None:
-    if replacement is None:
+    # The kernel skips an empty match that is just after another match.
+    once = re.fullmatch(r"\\A[^|]*", found.kernel or "")
+    if replacement is None or (found.may_be_empty and replacement and not once):
         return None
     try:
         parts = matching.replacement_parts(replacement, pattern)
@@ -155,6 +158,8 @@ def _split(site: Site, text: Expr, pattern: Expr, limit: Expr) -> Expr:
     if found and most is not None:
         if found.literal or known(site, pattern) == "":
             code = "string_split({0}, {2})"
+            if not found.literal:
+                code = f"CASE WHEN {{0}} = '' THEN [''] ELSE {code} END"
             if most > 0:
                 joined = "list_append(p[:{3} - 1], concat_ws({2}, p[{3}:]))"
                 code = (

@@ -13,6 +13,7 @@ from lineal.sql.library.registry import function
 from lineal.sql.library.site import Site
 from lineal.sql.plans import types as k
 from lineal.sql.plans.expressions import Expr, Literal
+from lineal.sql.plans.logic import raising
 from lineal.types.datatypes import MAX_PRECISION, DecimalType, IntegralType
 from lineal.types.merging import as_decimal
 
@@ -61,7 +62,12 @@ def _whole(site: Site, col: Expr, scale: Literal | None) -> Expr:
         return site.native(code, whole, col, nullable=True, strict=True)
     if isinstance(kind, IntegralType):
         return site.native("{0}", k.LONG, col, nullable=True, strict=True)
-    return site.cast(site.native(code, k.DOUBLE, col, strict=True), k.LONG, "legacy")
+    beyond = f"CASE WHEN {{0}} > 0 THEN {2**63 - 1} WHEN {{0}} < 0 THEN {-(2**63)} END"
+    if site.mode == "ansi":
+        error = raising(ArithmeticException, "'[ARITHMETIC_OVERFLOW] ', {0}, ' is no BIGINT'")
+        beyond = f"CASE WHEN abs({{0}}) > {2**63}::DOUBLE THEN {error} ELSE {beyond} END"
+    code = f"coalesce(TRY_CAST({code} AS BIGINT), CASE WHEN isnan({{0}}) THEN 0 ELSE {beyond} END)"
+    return site.native(code, k.LONG, col, nullable=True, strict=True)
 
 
 def as_exact(site: Site, number: Expr) -> Expr:

@@ -2,6 +2,7 @@
 
 import string
 import unicodedata
+from functools import lru_cache
 
 from lineal.sql.library.registry import function
 from lineal.sql.library.site import Site
@@ -11,7 +12,7 @@ from lineal.sql.plans.expressions import Expr, Literal
 
 _SOUNDS = dict(zip(string.ascii_letters, "01230127022455012623017202" * 2))
 _VOWEL, _SILENT = "0", "7"
-_PREFIX_FROM, _PREFIX_WEIGHT, _LONGEST_PREFIX = 0.7, 0.1, 4
+_PREFIX_WEIGHT, _LONGEST_PREFIX = 0.1, 4
 
 
 @function("levenshtein", "left: string, right: string, threshold: int = ?")
@@ -38,13 +39,14 @@ def _edits(a: str, b: str) -> int:
 @function("jaro_winkler_similarity", "left: string, right: string")
 def _jaro_winkler(site: Site, a: Expr, b: Expr) -> Expr:
     """How alike two texts are, from 0 to 1. A common start counts for more."""
-    return site.per_row(_likeness, k.DOUBLE, a, b, strict=True)
+    return site.per_row(_likeness, k.DOUBLE, a, b, nullable=True, strict=True)
 
 
-def _likeness(a: str, b: str) -> float:
+def _likeness(*texts: str) -> float:
+    a, b = (memoryview(each.encode("utf-16-le")).cast("H") for each in texts)  # Java's characters
     if a == b:
         return 1.0
-    reach, matched = max(max(len(a), len(b)) // 2 - 1, 0), dict[int, str]()
+    reach, matched = max(max(len(a), len(b)) // 2 - 1, 0), dict[int, int]()
     for at, character in enumerate(a):
         near = range(max(at - reach, 0), min(at + reach + 1, len(b)))
         place = next((n for n in near if b[n] == character and n not in matched), None)
@@ -55,7 +57,7 @@ def _likeness(a: str, b: str) -> float:
     swaps = sum(b[n] != character for n, character in zip(sorted(matched), matched.values())) / 2
     jaro = (count / len(a) + count / len(b) + (count - swaps) / count) / 3
     prefix = max(n for n in range(_LONGEST_PREFIX + 1) if a[:n] == b[:n])
-    return jaro if jaro < _PREFIX_FROM else jaro + _PREFIX_WEIGHT * prefix * (1 - jaro)
+    return jaro + _PREFIX_WEIGHT * prefix * (1 - jaro)
 
 
 @function("soundex", "col: string")
@@ -97,30 +99,25 @@ def _mask(site: Site, col: Expr, *given: Expr) -> Expr:
     marks = [site.constant(each, "a character to mask with").value for each in given]
     if any(each is not None and len(each) != 1 for each in marks):
         raise site.mismatch("each mask must be one character", "INPUT_SIZE_NOT_ONE")
-    known = "".join(map(chr, range(128)))
-    # The arguments hold no null, which would keep rows from Python.
-    texts = "".join([each or "\0" for each in marks]), known, _masked(known, marks)
-    fast = f"CASE WHEN {IS_ASCII} THEN translate({{0}}, {{2}}, {{3}}) END"
-    constants = [Literal(each, k.STRING) for each in texts]
-    return site.per_row(_mask_row, k.STRING, col, *constants, fast=fast, nullable=True)
+    # One argument, for a null among several would give null.
+    joined = Literal("".join([each or "\0" for each in marks]), k.STRING)
+    return site.per_row(_masked, k.STRING, col, joined, nullable=True)
 
 
-def _mask_row(text: str, marks: str, *_: str) -> str:
-    return _masked(text, [each.strip("\0") for each in marks])
+class _Masks(dict[int, str]):
+    """A table for `str.translate` that grows as characters are met."""
+
+    def __init__(self, marks: str) -> None:
+        *kinds, self._other = [each.strip("\0") for each in marks]
+        self._by_category = dict(zip(("Lu", "Ll", "Nd"), kinds))
+
+    def __missing__(self, code: int) -> str:
+        mark = self._by_category.get(unicodedata.category(chr(code)), self._other)
+        return self.setdefault(code, mark or chr(code))
 
 
-def _masked(text: str, marks: list[str]) -> str:
-    *kinds, other = marks
-    by_category = dict(zip(("Lu", "Ll", "Nd"), kinds))
-    # Spark sees a character above U+FFFF as two, neither of which is a letter.
-    return "".join(
-        [
-            (
-                by_category.get(unicodedata.category(c), other)
-                if c <= "\uffff"
-                else (other or "") * 2
-            )
-            or c
-            for c in text
-        ]
-    )
+_masks = lru_cache(maxsize=64)(_Masks)
+
+
+def _masked(text: str, marks: str) -> str:
+    return text.translate(_masks(marks))

@@ -78,7 +78,7 @@ def _trim(site: Site, first: Expr, second: Expr | None) -> Expr:
 @function("py:trim py:ltrim py:rtrim", "col: string, trim: string = ?")
 def _python_trim(site: Site, col: Expr, characters: Expr | None) -> Expr:
     """The text without spaces, or the characters of `trim`, at both its ends or at one."""
-    site.name, site.labels = site.name.removeprefix("py:"), site.labels[::-1]
+    site.labels.reverse()
     return _trim(site, characters, col) if characters else _trim(site, col, None)
 
 
@@ -102,8 +102,10 @@ def _concat(site: Site, *cols: Expr) -> Expr:
     """The texts, binary values or arrays one after another, or null if any is null."""
     if not cols:
         return Literal("", k.STRING)
-    arrays = any(isinstance(each.type, ArrayType) for each in cols)
-    values = site.common(*cols) if arrays else text_or_bytes(site, *cols)
+    arrays = [isinstance(each.type, ArrayType) for each in cols]
+    if any(arrays) and not all(arrays):
+        raise site.mismatch("an array can be joined only to arrays", "DATA_DIFF_TYPES")
+    values = site.common(*cols) if any(arrays) else text_or_bytes(site, *cols)
     return site.native(f"({slots(len(cols), ' || ')})", values[0].type, *values, strict=True)
 
 

@@ -1,5 +1,7 @@
 """Functions that find one text in another, or take a part of one."""
 
+from collections.abc import Callable
+
 from lineal.sql.errors import SparkRuntimeException
 from lineal.sql.library.registry import function
 from lineal.sql.library.site import Site
@@ -10,7 +12,7 @@ from lineal.sql.plans.logic import raising
 
 _ALL = Literal(2**31 - 1, k.INT)
 _ONE = Literal(1, k.INT)
-_TESTS = {
+_TESTS: dict[str, tuple[str, Callable[[bytes, bytes], bool]]] = {
     "contains": ("contains", bytes.__contains__),
     "startswith": ("starts_with", bytes.startswith),
     "endswith": ("ends_with", bytes.endswith),
@@ -63,10 +65,14 @@ def _overlay(site: Site, text: Expr, patch: Expr, pos: Expr, length: Expr) -> Ex
     """The value with `len` characters from `pos` replaced: by default, as many as it gains."""
     if text.type != patch.type:
         text, patch = site.common(text, patch)
-    code = "{0} + CASE WHEN {1} < 0 THEN {2} ELSE {1} END"
-    resumed = site.native(code, k.INT, pos, length, site.apply("length", patch))
-    before = _substring(site, text, _ONE, site.native("{0} - 1", k.INT, pos))
-    return site.apply("concat", before, patch, _substring(site, text, resumed, _ALL))
+
+    def patched(whole: Expr) -> Expr:
+        code = "{0} + CASE WHEN {1} < 0 THEN {2} ELSE {1} END"
+        resumed = site.native(code, k.INT, pos, length, site.apply("length", patch))
+        before = _substring(site, whole, _ONE, site.native("{0} - 1", k.INT, pos))
+        return site.apply("concat", before, patch, _substring(site, whole, resumed, _ALL))
+
+    return site.let(text, patched)
 
 
 @function("instr", "str: string, substr: lit string, start: int = ?, occurrence: int = ?")
@@ -84,8 +90,8 @@ def _occurrence(text: str, part: str, start: int, nth: int) -> int:
         raise SparkRuntimeException(
             f"[INVALID_PARAMETER_VALUE.OCCURRENCE] `occurrence` must be positive, not {nth}"
         )
-    if not start or not part:
-        return int(bool(start))
+    if not part or not start:
+        return int(not part)
     at = start - 2 if start > 0 else len(text) + start + 1
     for _ in range(nth):
         at = (

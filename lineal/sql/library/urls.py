@@ -9,8 +9,10 @@ from lineal.sql.errors import IllegalArgumentException
 from lineal.sql.library.regex_matching import compiled
 from lineal.sql.library.registry import function
 from lineal.sql.library.site import Site
+from lineal.sql.library.strings import known
 from lineal.sql.plans import types as k
-from lineal.sql.plans.expressions import Expr
+from lineal.sql.plans.expressions import VOLATILE, Expr, Literal
+from lineal.sql.plans.logic import case
 
 _BAD_ESCAPE = "%(?![0-9a-fA-F]{2})"
 _FORBIDDEN = re.compile(rf'[\s\x00-\x1f\x7f-\x9f"<>\\^`{{|}}]|{_BAD_ESCAPE}')
@@ -28,6 +30,21 @@ _SERVER = re.compile(
     rf"(?P<HOST>\[(?P<six>.*)\]|(?:{_BYTE}\.){{3}}{_BYTE}|(?:(?:{_LABEL}\.)+(?=[a-zA-Z]))?{_LABEL}\.?)"
     r"(?::[0-9]*)?"
 )
+
+# The kernel takes the usual web address, and finds each of its parts by a pattern.
+_USUAL = (
+    r"[a-z]+://(?:[a-zA-Z0-9]+(?:-+[a-zA-Z0-9]+)*\.)*[a-zA-Z][a-zA-Z0-9]*(?::\d{1,5})?"
+    r"(?:[/?](?:[\w!$&'()*+,./:;=?@~-]|%[[:xdigit:]]{2})*)?(?:#[\w./=&-]*)?"
+)
+_FINDERS = {
+    "PROTOCOL": "^([^:]*)",
+    "AUTHORITY": "^[^/]*//([^/?#]*)",
+    "HOST": "^[^/]*//([^:/?#]*)",
+    "FILE": "^[^/]*//[^/?#]*([^#]*)",
+    "PATH": "^[^/]*//[^/?#]*([^?#]*)",
+    "QUERY": r"^[^?#]*\?([^#]*)",
+    "REF": "#(.*)",
+}
 
 
 @function("url_encode", "str: string")
@@ -62,7 +79,18 @@ def _parse_url(site: Site, url: Expr, part: Expr, key: Expr | None) -> Expr:
     """A URL's PROTOCOL, AUTHORITY, USERINFO, HOST, FILE, PATH, REF or QUERY, or a query's key."""
     extract = partial(_part, site.name == "parse_url" and site.mode == "ansi")
     arguments = [url, part, key] if key else [url, part]
-    return site.per_row(extract, k.STRING, *arguments, nullable=True, strict=True)
+    slow = site.per_row(extract, k.STRING, *arguments, nullable=True, strict=True)
+    name, wanted = known(site, part), key and known(site, key)
+    if key is None and name in _FINDERS:
+        finder = _FINDERS[name]
+    elif name == "QUERY" and re.fullmatch(r"[\w-]+", wanted or ""):
+        finder = rf"^[^?#]*\?(?:[^&#]*&)*?{wanted}=([^&#]*)"
+    else:
+        return slow
+    usual = site.native("regexp_full_match({0}, {1})", k.BOOLEAN, url, Literal(_USUAL, k.STRING))
+    code = "regexp_extract_all({0}, {1}, 1)[1]"
+    fast = site.native(code, k.STRING, url, Literal(finder, k.STRING), nullable=True)
+    return slow if url.traits & VOLATILE else case([(usual, fast)], slow)
 
 
 def _parts(url: str) -> dict[str, str | None] | None:
