@@ -12,7 +12,8 @@ from lineal.io.writing import Layout
 from lineal.types import datatypes as t
 from lineal.types.arrow import conform, find_name, from_arrow_schema, to_arrow_schema
 from lineal.types.ddl import as_schema
-from lineal.types.from_python import infer_schema, merge_schemas, to_batch
+from lineal.types.from_python import to_batch
+from lineal.types.inference import infer_schema, merge_schemas
 from lineal.types.merging import NULL, TypeConflict, leaves, nulls_as_strings
 from lineal.types.to_python import rows_in_chunks
 

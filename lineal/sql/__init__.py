@@ -11,8 +11,10 @@ if TYPE_CHECKING:
     from lineal.sql.dataframe import DataFrame, DataFrameNaFunctions, DataFrameStatFunctions
     from lineal.sql.group import GroupedData
     from lineal.sql.observation import Observation
+    from lineal.sql.python.methods import PandasCogroupedOps
     from lineal.sql.readwriter import DataFrameReader, DataFrameWriter, DataFrameWriterV2
     from lineal.sql.session import SparkSession
+    from lineal.sql.udf import UDFRegistration
     from lineal.sql.window import Window, WindowSpec
     from lineal.types.row import Row
 
@@ -28,9 +30,11 @@ __all__ = [
     "GroupedData",
     "HiveContext",
     "Observation",
+    "PandasCogroupedOps",
     "Row",
     "SQLContext",
     "SparkSession",
+    "UDFRegistration",
     "Window",
     "WindowSpec",
     "is_remote",
@@ -44,8 +48,10 @@ __getattr__ = exports(
         "lineal.sql.dataframe": "DataFrame DataFrameNaFunctions DataFrameStatFunctions",
         "lineal.sql.group": "GroupedData",
         "lineal.sql.observation": "Observation",
+        "lineal.sql.python.methods": "PandasCogroupedOps",
         "lineal.sql.readwriter": "DataFrameReader DataFrameWriter DataFrameWriterV2",
         "lineal.sql.session": "SparkSession",
+        "lineal.sql.udf": "UDFRegistration",
         "lineal.sql.window": "Window WindowSpec",
         "lineal.types.row": "Row",
     },

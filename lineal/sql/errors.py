@@ -128,7 +128,7 @@ class PySparkRuntimeError(PySparkException, RuntimeError):
 
 
 class PySparkAssertionError(PySparkException, AssertionError):
-    pass
+    data: list[Any] | None = None  # the rows that differ, if they were asked for
 
 
 class PySparkIndexError(PySparkException, IndexError):

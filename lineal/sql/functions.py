@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import importlib
 import inspect
 import itertools
 from collections.abc import Callable
@@ -14,8 +15,10 @@ from lineal.sql.extra import require_extra
 from lineal.sql.library import registry
 from lineal.sql.library.spark_names import SPARK_FUNCTIONS
 from lineal.sql.plans import syntax as s
+from lineal.types.datatypes import DataType
 
 _variables = itertools.count()
+_OF_UDFS = "ArrowUDFType PandasUDFType UserDefinedFunction arrow_udf call_udf pandas_udf udf"
 
 
 def col(col: str) -> Column:
@@ -82,6 +85,12 @@ def _argument(parameter: registry.Parameter, value: Any) -> s.Syntax:
             raise PySparkTypeError(f"`{parameter.name}` must be a Python function of Columns")
         names = tuple(f"x_{next(_variables)}" for _ in inspect.signature(value).parameters)
         return s.Arrow(names, as_value(value(*map(col, names))))
+    if parameter.name == "options" and isinstance(value, dict):
+        pairs = [pair for pair in value.items() if pair[1] is not None]
+        texts = [str(x).lower() if isinstance(x, bool) else str(x) for pair in pairs for x in pair]
+        return s.apply("map", *map(as_value, texts))
+    if parameter.name == "schema" and isinstance(value, DataType):
+        return as_value(value.json())
     return as_column(value) if isinstance(value, str) and not parameter.literal else as_value(value)
 
 
@@ -133,7 +142,10 @@ def __getattr__(name: str) -> Any:
         own = [
             n for n, x in globals().items() if inspect.isfunction(x) and x.__module__ == __name__
         ]
-        return sorted({*_declared(), *(n for n in own if not n.startswith("_"))})
+        return sorted({*_declared(), *_OF_UDFS.split(), *(n for n in own if not n.startswith("_"))})
+    if name in _OF_UDFS.split():
+        require_extra()
+        return getattr(importlib.import_module("lineal.sql.udf"), name)
     if not name.startswith("_") and name in _declared():
         return globals().setdefault(name, _wrapper(_declared()[name]))
     if name not in SPARK_FUNCTIONS:

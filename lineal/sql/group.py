@@ -10,6 +10,7 @@ from lineal.sql.errors import AnalysisException, UnsupportedOperationException
 from lineal.sql.plans import parsed
 from lineal.sql.plans import syntax as s
 from lineal.sql.plans.types import NESTED, STRING
+from lineal.sql.python import methods as python
 from lineal.sql.rewrites.pivoting import Pivot, pivot
 from lineal.types.datatypes import NumericType
 
@@ -66,6 +67,10 @@ class GroupedData:
 
     sum, min, max, avg = map(_of_numbers, ("sum", "min", "max", "avg"))
     mean = avg
+    apply = python.apply
+    applyInArrow = python.applyInArrow
+    applyInPandas = python.applyInPandas
+    cogroup = python.cogroup
 
     def pivot(self, pivot_col: str, values: Sequence[Any] | None = None) -> GroupedData:
         """With a column of aggregates for each value of a column. Finding the values takes a job."""

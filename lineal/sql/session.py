@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from lineal.sql.readwriter import DataFrameReader
     from lineal.sql.state import SessionState
     from lineal.sql.tvf import TableValuedFunction
+    from lineal.sql.udf import UDFRegistration
 
 _NO_TAGS = "use sparkContext.addJobTag and cancelJobsWithTag"
 _NO_HANDLERS = "use sparkContext.statusTracker"
@@ -192,7 +193,8 @@ class SparkSession:
     ) -> DataFrame:
         """From rows, tuples or dicts in a list or an RDD, or from a table of pandas or Arrow.
 
-        `schema` is DDL text, a type or a list of names. Values are always checked against it.
+        `schema` is DDL text, a type or a list of names. Without `verifySchema` a value of another
+        type is converted, as the result of a UDF is.
 
         >>> spark.createDataFrame([("Ada", 1815)], ["name", "born"])
         DataFrame[name: string, born: bigint]
@@ -200,7 +202,7 @@ class SparkSession:
         state = self._state
         from lineal.sql.creating import from_data
 
-        return from_data(state, data, schema, samplingRatio)
+        return from_data(state, data, schema, samplingRatio, verifySchema)
 
     def emptyDataFrame(self, schema: Any) -> DataFrame:
         """One with these columns and no rows."""
@@ -213,6 +215,14 @@ class SparkSession:
         from lineal.sql.catalog import Catalog
 
         return Catalog(state)
+
+    @property
+    def udf(self) -> UDFRegistration:
+        """For giving Python functions names in SQL."""
+        session = self._state.session
+        from lineal.sql.udf import UDFRegistration
+
+        return UDFRegistration(session)
 
     @property
     def tvf(self) -> TableValuedFunction:

@@ -34,6 +34,7 @@ GROUPS = {
     "types": "types.py",
     "udf": "udf.py",
     "pandas": "pandas/group_ops.py",
+    "pandas_udf": "pandas/functions.py",
 }
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE | doctest.IGNORE_EXCEPTION_DETAIL
 

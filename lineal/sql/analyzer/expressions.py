@@ -234,13 +234,18 @@ class Resolver:
         function = self.function(node.function)
         site.name = function.name.removeprefix(PYTHON_ONLY)
         arguments = self._arguments(node, site)
-        site.distinct, site.ignore_nulls = node.distinct, node.ignore_nulls
+        site.distinct, site.ignore_nulls = node.distinct, bool(node.ignore_nulls)
+        site.respect_nulls = node.ignore_nulls is False
         site.order = [self.ordering(each) for each in node.order]
         site.order_labels = [self.resolve(each.value).label for each in node.order]
         if node.where:
             where = self.resolve(node.where)
             site.where = site.expect(where.value, "boolean", what="FILTER")
         value = site.bind(function, arguments)
+        if site.keywords:
+            raise AnalysisException(
+                f"[NAMED_PARAMETERS_NOT_SUPPORTED] `{function}` takes no named arguments"
+            )
         unused = {"IGNORE NULLS": site.ignore_nulls, "WITHIN GROUP": site.order}
         if not site.aggregated:
             unused |= {"DISTINCT": node.distinct, "FILTER": node.where, "OVER": site.over}
@@ -260,6 +265,18 @@ class Resolver:
             return [each.value for each in sides]
         arguments: list[Any] = []
         for each in given:
+            if isinstance(each, s.Keyword) and each.name not in site.keywords:
+                named = self.resolve(each.value)
+                arguments.append(named.value)
+                site.labels.append(f"{each.name} => {named.label}")
+                site.names.append(None)
+                site.keywords.append(each.name)
+                continue
+            if site.keywords:
+                raise AnalysisException(
+                    f"[UNEXPECTED_POSITIONAL_ARGUMENT] The named arguments of `{site.name}` must "
+                    "come last, and once each"
+                )
             if isinstance(each, s.Arrow):
                 body = partial(self._lambda, each, site.labels, len(arguments))
                 arguments.append(Callback(len(each.parameters), body))
@@ -347,6 +364,7 @@ def forbid(value: e.Expr, clause: str, condition: str, allowed: int = 0) -> e.Ex
         e.NEEDS_OVER: "[WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE] A window function needs OVER, in",
         e.AGGREGATE: f"[{condition}] An aggregate function cannot be used in",
         e.WINDOW: f"[{condition}] A window function cannot be used in",
+        e.TIME_WINDOW: f"[{condition}] `window` cannot be used in",
         e.GENERATOR: "[UNSUPPORTED_GENERATOR.OUTSIDE_SELECT] A generator cannot be used in",
     }
     for trait, message in kinds.items():

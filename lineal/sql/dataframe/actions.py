@@ -37,12 +37,6 @@ def collect(self: DataFrame) -> list[Row]:
         return list(chain.from_iterable(chain.from_iterable(map(rows_in_chunks, batches))))
 
 
-def toArrow(self: DataFrame) -> pa.Table:
-    """All its rows as an Arrow table."""
-    run = self._execution()
-    return pa.Table.from_batches(run.collect(), run.schema)
-
-
 def count(self: DataFrame) -> int:
     """How many rows it has."""
     total: int = self.groupBy().count().collect()[0][0]

@@ -14,6 +14,7 @@ from lineal.sql.dataframe import (
     combining,
     conforming,
     inspecting,
+    matching,
     missing,
     persistence,
     reshaping,
@@ -29,6 +30,7 @@ from lineal.sql.plans import parsed
 from lineal.sql.plans import syntax as s
 from lineal.sql.plans.expressions import Attribute
 from lineal.sql.plans.logical import Plan
+from lineal.sql.python import methods as python
 from lineal.sql.readwriter import DataFrameWriter
 from lineal.types.datatypes import StructType
 from lineal.unsupported import NO_STREAMS, NO_TABLES, Unsupported, UnsupportedProperty
@@ -114,6 +116,9 @@ class DataFrame:
     def __dir__(self) -> list[str]:
         return sorted({*super().__dir__(), *filter(str.isidentifier, self.columns)})
 
+    def _ipython_key_completions_(self) -> list[str]:
+        return self.columns
+
     __repr__ = showing.as_text
     _repr_html_ = showing.as_html
 
@@ -187,6 +192,9 @@ class DataFrame:
     subtract = combining.subtract
     union = unionAll = combining.union
 
+    nearestByJoin = matching.nearestByJoin
+    zip = matching.zip_columns
+
     to = conforming.to
     unionByName = conforming.unionByName
 
@@ -241,7 +249,11 @@ class DataFrame:
     take = actions.take
     toJSON = actions.toJSON
     toLocalIterator = actions.toLocalIterator
-    toArrow = actions.toArrow
+
+    mapInArrow = python.mapInArrow
+    mapInPandas = python.mapInPandas
+    toArrow = python.toArrow
+    toPandas = python.toPandas
 
     explain = showing.explain
     printSchema = showing.printSchema
@@ -264,10 +276,9 @@ class DataFrame:
     executionInfo = UnsupportedProperty("it belongs to Spark Connect. Use explain")
     mergeInto = Unsupported(NO_TABLES)
     metadataColumn = Unsupported("files have no hidden columns. Use inputFiles")
-    nearestByJoin = Unsupported("use crossJoin, and row_number over a window")
     pandas_api = Unsupported("there is no pandas API on lineal. Use toPandas or mapInPandas")
     plot = UnsupportedProperty("use toPandas().plot")
     withWatermark = Unsupported(NO_STREAMS)
     writeStream = UnsupportedProperty(NO_STREAMS)
     writeTo = Unsupported(NO_TABLES)
-    zip = Unsupported("select all the columns at once, or join on zipWithIndex")
+    _joinAsOf = Unsupported("use a join, and row_number over a window")

@@ -10,10 +10,11 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
+from lineal.io.errors import MalformedInputError
 from lineal.memory import gauge
 from lineal.sql.kernel.codegen import Query
 from lineal.sql.kernel.expressions import PythonCall, quoted
-from lineal.sql.kernel.failures import translated
+from lineal.sql.kernel.failures import INTERNAL, translated
 from lineal.sql.kernel.inputs import Split
 from lineal.sql.kernel.transport import BATCH_ROWS
 from lineal.sql.kernel.types import kernel_arrow, kernel_schema, kernel_type, relabel, retype
@@ -29,9 +30,11 @@ _CONFIG: dict[str, Any] = {
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
     "enable_external_file_cache": False,
-    # The planner has chosen the joins, and an input can be read only once.
-    "disabled_optimizers": "join_order,build_side_probe_side,window_self_join,self_join_aggregate",
 }
+# The planner has chosen the joins, and an input can be read only once.
+_UNWANTED = "join_order,build_side_probe_side,window_self_join,self_join_aggregate"
+# Looking for what an expression computes twice takes the square of its depth.
+_DEEPEST_SHARED = 100
 _SETUP = "SET TimeZone = 'UTC'; SET max_expression_depth = 100000; SET enable_progress_bar = false"
 
 _idle: list["_Connection"] = []
@@ -44,13 +47,16 @@ class _Connection:
         spills = os.path.join(scratch, f"kernel-{os.getpid()}-{next(_numbers)}") if scratch else ""
         self.database = duckdb.connect(config=_CONFIG)
         self.database.execute(f"{_SETUP}; SET temp_directory = {quoted(spills)}")
-        self._limits = 0, 0
+        self._settings = ""
 
-    def limit(self, threads: int, cores: int) -> None:
-        if self._limits != (threads, cores):
-            memory = max(int(gauge.budget * cores * _MEMORY_SHARE), _LEAST_MEMORY)
-            self.database.execute(f"SET threads = {threads}; SET memory_limit = '{memory}B'")
-            self._limits = threads, cores
+    def configure(self, query: Query, cores: int) -> None:
+        memory = max(int(gauge.budget * cores * _MEMORY_SHARE), _LEAST_MEMORY)
+        unwanted = _UNWANTED + ",common_subexpressions" * (query.depth > _DEEPEST_SHARED)
+        settings = f"SET threads = {1 if query.serial else cores}; SET memory_limit = '{memory}B'; "
+        settings += f"SET disabled_optimizers = '{unwanted}'"
+        if settings != self._settings:
+            self.database.execute(settings)
+            self._settings = settings
 
 
 def run(
@@ -64,7 +70,7 @@ def run(
     database, raised = connection.database, list[BaseException]()
     try:
         with ExitStack() as stack:
-            connection.limit(1 if query.serial else cores, cores)
+            connection.configure(query, cores)
             views = []
             for number, (split, types) in enumerate(zip(splits, query.inputs)):
                 name = f"input_{number}"
@@ -80,6 +86,9 @@ def run(
             schema = kernel_schema(query.output)
             for batch in stack.enter_context(database.sql(text).to_arrow_reader(BATCH_ROWS)):
                 yield relabel(batch, schema)
+            for call in query.functions:
+                if finish := getattr(call.python.function, "finish", None):
+                    finish()
     except GeneratorExit:
         _idle.append(connection)
         raise
@@ -88,7 +97,11 @@ def run(
         if raised:
             raise raised[0] from raised[0].__cause__
         if isinstance(error, duckdb.Error | pa.ArrowException) or type(error) is OSError:
-            raise translated(error) from None
+            failure = translated(error)
+            if isinstance(failure, MalformedInputError) or INTERNAL in str(failure):
+                for split in splits:
+                    split.verify()
+            raise failure from None
         raise
     _idle.append(connection)
 

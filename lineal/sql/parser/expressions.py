@@ -88,7 +88,7 @@ class ExpressionReader:
             return apply(_UNARY[kind], operand)
         if kind in _WORDY:
             name, *places = _WORDY[kind]
-            only(node, *places)
+            only(node, *places, "zero_start", "clamp_position")  # the last are notes on the dialect
             return apply(name, *self.all([node.args[x] for x in places if node.args.get(x)]))
         if kind in _BARE:
             only(node)
@@ -230,6 +230,9 @@ class ExpressionReader:
         while arguments and isinstance(
             last := arguments[-1], exp.IgnoreNulls | exp.RespectNulls | exp.Distinct
         ):
+            if not isinstance(last, exp.Distinct) and isinstance(last.this, exp.Anonymous):
+                if name not in ("first", "last", "any_value"):
+                    break  # it belongs to the inner call
             if isinstance(last, exp.Distinct):
                 call, arguments[-1:] = replace(call, distinct=True), last.expressions
             else:
@@ -251,9 +254,12 @@ class ExpressionReader:
         """The arguments of a call that gives some by name."""
         defaults = _NAMED.get(call.name.lower().removesuffix("_outer"))
         if defaults is None:
-            raise AnalysisException(
-                f"[NAMED_PARAMETERS_NOT_SUPPORTED] `{call.name}` takes no named arguments"
-            )
+            return [
+                s.Keyword(x.this.name, self.read(x.expression))
+                if isinstance(x, exp.Kwarg)
+                else self.read(x)
+                for x in call.expressions
+            ]
         given: dict[str, s.Syntax] = {}
         for place, each in zip(defaults, call.expressions):
             name, value = (
@@ -309,6 +315,9 @@ class ExpressionReader:
         return self._modified(node, ignore_nulls=True)
 
     def _read_respectnulls(self, node: Node) -> s.Syntax:
+        call = node.this.find(exp.Anonymous)
+        if call and call.name.lower().startswith(("collect_", "array_agg")):
+            raise unsupported(node)  # only for these is it not the default
         return self.read(node.this)
 
     def _read_withingroup(self, node: Node) -> s.Syntax:

@@ -75,7 +75,7 @@ class Apply(Syntax):
     arguments: Sequence[Syntax] = ()
     distinct: bool = False
     where: Syntax | None = None
-    ignore_nulls: bool = False
+    ignore_nulls: bool | None = None  # false for an explicit RESPECT NULLS
     order: Sequence[Syntax] = ()
 
     def __str__(self) -> str:
@@ -85,6 +85,17 @@ class Apply(Syntax):
         if len(given) == 2 and (name in ("and", "or") or not name[0].isalpha()):
             return f"({given[0]} {name.upper()} {given[1]})"
         return f"{name}({'DISTINCT ' * self.distinct}{listed(given)})"
+
+
+@dataclass(frozen=True)
+class Keyword(Syntax):
+    """An argument that is given by name."""
+
+    name: str
+    value: Syntax
+
+    def __str__(self) -> str:
+        return f"{self.name} => {self.value}"
 
 
 @dataclass(frozen=True)

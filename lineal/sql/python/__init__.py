@@ -1,0 +1,1 @@
+"""Where Python objects meet DataFrames: conversions, and the functions that users write."""
