@@ -11,6 +11,7 @@ from lineal.sql.plans import expressions as e
 from lineal.sql.plans import logical as p
 from lineal.sql.plans import physical as x
 from lineal.sql.plans.types import is_orderable
+from lineal.sql.plans.logic import row_number
 from lineal.sql.settings import Settings
 
 
@@ -141,7 +142,9 @@ class Planner(Exchanges):
                 rows = Planned(x.Exchange(rows.plan, "hash", count, keys))
             elif not spreads:
                 rows = self.gathered(rows, each)
-            inputs.append(p.Sort(rows.plan, [*map(e.Ordering, keys)], False) if keys else rows.plan)
+            # The kernel's sort is not stable, and programs count on the order of a group's rows.
+            order = [*map(e.Ordering, keys), e.Ordering(row_number(()))]
+            inputs.append(p.Sort(rows.plan, order, False) if keys else rows.plan)
         return Planned(node.with_children(inputs))
 
 

@@ -43,7 +43,10 @@ class Routine(NamedTuple):
         traits = e.PYTHON | e.EFFECT | e.VOLATILE * volatile
 
         def call(values: Sequence[e.Expr]) -> e.Expr:
-            options = {"python": python, "traits": traits}
+            # The optimizer knows operations by name, and must not take this for one of its own.
+            shown = site.name.replace("{", "{{").replace("}", "}}")
+            text = f"{shown}({logic.slots(len(values))})"
+            options = {"name": "udf", "text": text, "python": python, "traits": traits}
             return site.native("{py}", self.result, *values, nullable=True, **options)
 
         if not isinstance(function, evaluators.ByGroup):
