@@ -7,6 +7,7 @@ from lineal.sql.analyzer.context import Context, Resolved
 from lineal.sql.analyzer.exposing import reveal
 from lineal.sql.analyzer.expressions import Resolver, as_condition, forbid
 from lineal.sql.analyzer.grouping import absorb, grouped
+from lineal.sql.analyzer.time_windows import extract_time_window
 from lineal.sql.analyzer.windows import extract_windows
 from lineal.sql.errors import AnalysisException
 from lineal.sql.plans import expressions as e
@@ -40,6 +41,9 @@ def project(node: parsed.Project, context: Context) -> p.Plan:
 
 def aggregate(node: parsed.Aggregate, context: Context) -> p.Plan:
     resolver = Resolver(context, context.plan(node.child))
+    for key in node.keys or ():
+        if isinstance(key, s.Apply) and str(key.function).lower() == "window":
+            resolver.aliases["window"] = resolver.resolve(key)
     return _grouped(resolver, _items(resolver, node.items), node)
 
 
@@ -54,7 +58,7 @@ def with_columns(node: parsed.WithColumns, context: Context) -> p.Plan:
             item.value,
             "withColumn; use agg, or a window",
             "MISSING_GROUP_BY",
-            e.WINDOW | e.GENERATOR,
+            e.WINDOW | e.GENERATOR | e.TIME_WINDOW,
         )
     added = finish(_input(resolver, [each.value for each in items]), items)
     columns = list(child.output)
@@ -64,13 +68,13 @@ def with_columns(node: parsed.WithColumns, context: Context) -> p.Plan:
             columns = [new if each in olds else each for each in columns]
         else:
             columns.append(new)
-    mergeable = added.child is child and not (added.traits | child.traits) & e.SUBQUERY
-    if mergeable and isinstance(child, p.Project) and child.depth > _MERGING_DEPTH:
-        if not context.catalog.is_cached(child):
-            merged = p.Project(child.child, (*child.definitions, *added.definitions), columns)
-            vars(merged)["traits"] = child.traits | added.traits
-            return merged
-    return added.but(columns=columns)
+    deep = added.child is child and child.depth > _MERGING_DEPTH
+    apart = (added.traits | child.traits) & e.SUBQUERY or context.catalog.is_cached(child)
+    if not isinstance(child, p.Project) or apart or not deep:
+        return added.but(columns=columns)
+    merged = p.Project(child.child, (*child.definitions, *added.definitions), columns)
+    vars(merged)["traits"] = child.traits | added.traits  # without looking at them all again
+    return merged
 
 
 def _metadata(value: s.Syntax) -> dict[str, object]:
@@ -82,7 +86,7 @@ def _input(resolver: Resolver, values: Sequence[e.Expr]) -> p.Plan:
 
 
 def _items(resolver: Resolver, nodes: Sequence[s.Syntax]) -> list[Item]:
-    items = []
+    items: list[Item] = []
     for node in nodes:
         if not isinstance(node, s.Alias):
             items += map(Item, resolver.expand([node]))
@@ -100,16 +104,18 @@ def _condition(resolver: Resolver, node: s.Syntax | None) -> list[e.Expr]:
 
 
 def _grouped(resolver: Resolver, items: list[Item], node: parsed.Aggregate) -> p.Plan:
-    keys = [forbid(x, "GROUP BY", "GROUP_BY_AGGREGATE") for x in _keys(resolver, items, node)]
+    keys = _keys(resolver, items, node)
+    for each in keys:
+        forbid(each, "GROUP BY", "GROUP_BY_AGGREGATE", e.TIME_WINDOW)
     # In HAVING, an alias comes before a column that is not grouped by.
     grouped_names = {each.key for each in keys if isinstance(each, e.Attribute)}
     resolver.preferred = {n: x for n, x in resolver.aliases.items() if n not in grouped_names}
     having, qualify = _condition(resolver, node.having), _condition(resolver, node.qualify)
     for each in having:
-        forbid(each, "HAVING", "INVALID_HAVING_CONDITION", e.AGGREGATE)
+        forbid(each, "HAVING", "INVALID_HAVING_CONDITION", e.AGGREGATE | e.TIME_WINDOW)
     values = [*having, *qualify, *(each.value for each in items)]
-    plan: p.Plan
-    plan, values = absorb(grouped(_input(resolver, [*keys, *values]), keys, node.sets), values)
+    plan, values = extract_time_window(_input(resolver, [*keys, *values]), [*keys, *values])
+    plan, values = absorb(grouped(plan, values[: len(keys)], node.sets), values[len(keys) :])
     if having:
         plan = p.Filter(plan, values.pop(0))
     qualify = [values.pop(0) for _ in qualify]
@@ -147,7 +153,8 @@ def ordinal(node: s.Syntax, count: int, clause: str) -> int | None:
 
 def finish(plan: p.Plan, items: Sequence[Item], qualify: Sequence[e.Expr] = ()) -> p.Project:
     """The projection of items that hold no aggregations."""
-    plan, values = extract_windows(plan, [*(each.value for each in items), *qualify])
+    plan, values = extract_time_window(plan, [*(each.value for each in items), *qualify])
+    plan, values = extract_windows(plan, values)
     if qualify:
         plan = p.Filter(plan, values.pop())
     definitions, columns = [], []

@@ -29,7 +29,7 @@ def operate(site: Site, left: Expr, right: Expr, symbol: str = "") -> Expr:
     symbol = symbol or site.name
     if site.label is None and site.name == symbol:
         site.label = f"({site.labels[0]} {symbol} {site.labels[1]})"
-    if any(isinstance(each.type, (*k.DATETIMES, *k.INTERVALS)) for each in (left, right)):
+    if any(isinstance(each.type, time_arithmetic.TYPES) for each in (left, right)):
         return time_arithmetic.operate(site, symbol, left, right)
     a, b = _operands(site, symbol, left, right)
     if symbol in ("/", "%", "div"):

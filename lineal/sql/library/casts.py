@@ -5,7 +5,7 @@ from __future__ import annotations
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
-from lineal.sql.errors import AnalysisException, ArithmeticException
+from lineal.sql.errors import AnalysisException, ArithmeticException, DateTimeException
 from lineal.sql.kernel.types import kernel_type
 from lineal.sql.library import clocks, from_text, to_text
 from lineal.sql.library.structures import field_of, map_entries, struct_of
@@ -37,7 +37,7 @@ def cast(site: Site, value: Expr, kind: t.DataType, mode: str) -> Expr:
     if k.same_shape(source, kind):
         made = step("{0}", value, kind)
     elif kind == k.STRING:
-        made = to_text.as_text(site, value)
+        made = to_text.as_text(site, value, scientific=mode == "legacy")
     elif source == k.STRING:
         made = from_text.parsed(site, value, kind, mode)
     elif isinstance(kind, k.NESTED):
@@ -90,14 +90,14 @@ def wrapped(code: str, kind: t.IntegralType) -> str:
     return f"(((CAST({code} AS HUGEINT) + {half}) % {whole} + {whole}) % {whole} - {half})"
 
 
-def _checked(code: str, value: Expr, kind: t.DataType, mode: str, excused: str = "") -> Expr:
+def _checked(code: str, value: Expr, kind: t.DataType, mode: str) -> Expr:
     """`code` is null for a value that does not fit."""
     if mode == "ansi":
         decimal = isinstance(kind, t.DecimalType)
         condition = "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION" if decimal else "CAST_OVERFLOW"
-        message = f"'[{condition}] ', {{0}}, ' does not fit in {k.type_sql(kind)}. Use try_cast to get null'"
-        failing = f"{{0}} IS NOT NULL{excused and f' AND NOT {excused}'}"
-        code = f"coalesce({code}, CASE WHEN {failing} THEN {raising(ArithmeticException, message)} END)"
+        advice = f"does not fit in {k.type_sql(kind)}. Use try_cast to get null"
+        error = raising(ArithmeticException, f"'[{condition}] ', {{0}}, ' {advice}'")
+        code = f"coalesce({code}, CASE WHEN {{0}} IS NOT NULL THEN {error} END)"
     return step(code, value, kind, nullable=True)
 
 
@@ -107,6 +107,8 @@ def _from_number(site: Site, value: Expr, kind: t.DataType, mode: str) -> Expr |
     if kind == k.BOOLEAN:
         return step("({0} <> 0)", value, kind)
     if source == k.BOOLEAN:
+        if kind == k.TIMESTAMP and mode == "legacy":
+            return step("make_timestamp(CAST({0} AS BIGINT))", value, kind)
         allowed = isinstance(kind, t.NumericType)
         return cast(site, step("{0}", value, k.BYTE), kind, mode) if allowed else None
     if isinstance(kind, t.IntegralType):
@@ -118,8 +120,9 @@ def _from_number(site: Site, value: Expr, kind: t.DataType, mode: str) -> Expr |
                 return step("{0}", value, kind)
             return _checked(f"TRY_CAST({{0}} AS {target})", value, kind, mode)
         # Spark rounds the shortest digits that spell the double, not its binary value.
-        code = f"TRY_CAST(CAST(CAST({{0}} AS DOUBLE) AS VARCHAR) AS {target})"
-        return _checked(code, value, kind, mode, excused="(isnan({0}) OR isinf({0}))")
+        digits = step("CASE WHEN isfinite({0}) THEN CAST({0} AS DOUBLE) END", value, k.STRING, True)
+        digits = from_text.decimal_ready(site, digits, kind)
+        return _checked(from_text.decimal_code("{0}", kind), digits, kind, mode)
     if isinstance(kind, k.FLOATING):
         if source == k.DOUBLE:
             large = f"abs({{0}}) > {_LARGEST_FLOAT}"
@@ -130,19 +133,35 @@ def _from_number(site: Site, value: Expr, kind: t.DataType, mode: str) -> Expr |
             return step("CAST({0} AS VARCHAR)", value, kind)
         return step("{0}", value, kind)
     if kind == k.TIMESTAMP:
-        micros = "{0} * 1e6::DOUBLE" if floating else "CAST({0} AS DECIMAL(38,10)) * 1000000"
-        made = _checked(f"TRY(make_timestamp(CAST(trunc({micros}) AS BIGINT)))", value, kind, mode)
-        return made if floating else step("{0}", made, kind) if value.nullable else _certain(made)
+        return _to_instant(value, mode)
     if isinstance(kind, t.AnsiIntervalType) and not floating:
         size = UNIT_SIZES[kind.UNITS[kind.endField]]
         code = f"TRY(CAST(CAST({{0}} AS DECIMAL(30,8)) * {size} AS {target}))"
-        return _checked(code, value, kind, "try" if mode == "try" else "ansi")
+        return _checked(code, value, kind, _loud(mode))
     if kind == k.BINARY and isinstance(source, t.IntegralType) and mode == "legacy":
-        digits = source.bits // 4
-        return step(
-            f"from_hex(right(lpad(hex(CAST({{0}} AS BIGINT)), 16, '0'), {digits}))", value, kind
-        )
+        padded = "lpad(hex(CAST({0} AS BIGINT)), 16, '0')"
+        return step(f"from_hex(right({padded}, {source.bits // 4}))", value, kind)
     return None
+
+
+def _to_instant(seconds: Expr, mode: str) -> Expr:
+    if not isinstance(seconds.type, k.FLOATING):
+        micros = "trunc(CAST({0} AS DECIMAL(31,12)) * 1000000::DECIMAL(7,0))"
+        made = _checked(
+            f"TRY(make_timestamp(CAST({micros} AS BIGINT)))", seconds, k.TIMESTAMP, _loud(mode)
+        )
+        return made if seconds.nullable or mode == "try" else _certain(made)
+    message = "'[CAST_INVALID_INPUT] ', {0}, ' is no TIMESTAMP. Use try_cast to get null'"
+    invalid = raising(DateTimeException, message) if mode == "ansi" else "NULL"
+    code = f"CASE WHEN NOT isfinite({{0}}) THEN {invalid} ELSE {{0}} END"
+    finite = step(code, seconds, k.DOUBLE, nullable=True)
+    code = "TRY(make_timestamp(CAST(trunc({0} * 1e6::DOUBLE) AS BIGINT)))"
+    return _checked(code, finite, k.TIMESTAMP, _loud(mode))
+
+
+def _loud(mode: str) -> str:
+    """For a cast that raises even without ANSI mode."""
+    return "try" if mode == "try" else "ansi"
 
 
 def _certain(call: Expr) -> Expr:
@@ -156,13 +175,17 @@ def _to_integer(value: Expr, kind: t.IntegralType, mode: str) -> Expr:
         return step("{0}", value, kind)
     whole = "{0}" if isinstance(source, t.IntegralType) else "trunc({0})"
     if mode != "legacy":
-        made = _checked(f"TRY_CAST({whole} AS {kernel_type(kind)})", value, kind, mode)
+        code = f"TRY_CAST({whole} AS {kernel_type(kind)})"
+        if isinstance(source, k.FLOATING) and kind == k.LONG:  # the largest rounds up to 2**63
+            code = f"coalesce({code}, CASE WHEN {{0}} = {2**63}::DOUBLE THEN {2**63 - 1} END)"
+        made = _checked(code, value, kind, mode)
         certain = mode == "ansi" and isinstance(source, t.IntegralType) and not value.nullable
         return _certain(made) if certain else made
     if isinstance(source, k.FLOATING):
         wide = kind if kind.bits > 32 else k.INT
         most = (1 << wide.bits - 1) - 1
-        nearest = f"CASE WHEN isnan({{0}}) THEN 0 WHEN {{0}} > 0 THEN {most} WHEN {{0}} < 0 THEN {-most - 1} END"
+        ends = f"WHEN {{0}} > 0 THEN {most} WHEN {{0}} < 0 THEN {-most - 1}"
+        nearest = f"CASE WHEN isnan({{0}}) THEN 0 {ends} END"
         whole = f"coalesce(TRY_CAST({whole} AS {kernel_type(wide)}), {nearest})"
     return step(wrapped(whole, kind), value, kind, nullable=not isinstance(source, t.IntegralType))
 
@@ -174,7 +197,15 @@ def _from_time(site: Site, value: Expr, kind: t.DataType, mode: str) -> Expr | N
         if kind == k.TIMESTAMP:
             return clocks.instant_of(step("{0}", clock, k.TIMESTAMP_NTZ), site.settings.zone)
         return step("{0}", clock, kind)
-    if source == k.TIMESTAMP and isinstance(kind, t.NumericType):
+    if isinstance(source, t.TimeType) and isinstance(kind, k.MOMENTS):
+        today = site.apply("current_date")
+        return cast(site, site.native("({0} + {1})", k.TIMESTAMP_NTZ, today, value), kind, mode)
+    if isinstance(source, k.MOMENTS) and isinstance(kind, t.TimeType):
+        return step("{0}", cast(site, value, k.TIMESTAMP_NTZ, mode), kind)
+    if source == k.TIMESTAMP and kind == k.BOOLEAN and mode == "legacy":
+        return step("(epoch_us({0}) <> 0)", value, kind)
+    is_time = isinstance(source, t.TimeType) and not isinstance(kind, k.FLOATING)
+    if (source == k.TIMESTAMP or is_time) and isinstance(kind, t.NumericType):
         seconds = step(
             "CAST(epoch_us({0}) AS DECIMAL(19,0)) * 0.000001", value, t.DecimalType(19, 6)
         )
@@ -193,7 +224,7 @@ def _from_time(site: Site, value: Expr, kind: t.DataType, mode: str) -> Expr | N
                 amount = step("CAST({0} AS DECIMAL(19,0)) * 0.000001", value, t.DecimalType(19, 6))
             else:
                 amount = step(f"({{0}} // {UNIT_SIZES[unit]})", value, k.LONG)
-            made = cast(site, amount, kind, "try" if mode == "try" else "ansi")
+            made = cast(site, amount, kind, _loud(mode))
             return made if value.nullable or mode == "try" or made is amount else _certain(made)
     if source == k.DATE and isinstance(kind, t.NumericType | t.BooleanType) and mode == "legacy":
         return Literal(None, kind)

@@ -8,7 +8,9 @@ from lineal.sql.plans.logic import coalesce
 from lineal.sql.plans.types import STRING
 from lineal.types.datatypes import DataType
 
-_TYPES = "boolean tinyint smallint int bigint float double decimal date timestamp binary string"
+_TYPES = (
+    "boolean tinyint smallint int bigint float double decimal binary string date time timestamp"
+)
 
 
 @function(_TYPES, "col: any", in_python=False, label="{0}")

@@ -1,18 +1,23 @@
 """The arithmetic operators on dates, timestamps and intervals."""
 
+from decimal import Decimal
+from fractions import Fraction
 from functools import partial
 
-from lineal.sql.errors import ArithmeticException
+from lineal.sql.errors import ArithmeticException, IllegalArgumentException
 from lineal.sql.kernel.types import kernel_type
-from lineal.sql.library.clocks import clock_of, instant_of
+from lineal.sql.library.clocks import clock_of, fixed_offset, instant_of, micros_of
 from lineal.sql.library.site import Site
 from lineal.sql.plans import types as k
-from lineal.sql.plans.expressions import Expr
+from lineal.sql.plans.expressions import Expr, Literal
 from lineal.sql.plans.literals import UNIT_SIZES
 from lineal.sql.plans.logic import raising
 from lineal.types import datatypes as t
+from lineal.types.merging import as_decimal
 
+TYPES = (*k.DATETIMES, *k.INTERVALS, t.TimeType)
 _DAY = UNIT_SIZES["day"]
+_BY_ZERO = "'[INTERVAL_DIVIDED_BY_ZERO] Division by zero. Use try_divide to get null'"
 _DAYS = t.DayTimeIntervalType(t.DayTimeIntervalType.DAY)
 
 
@@ -28,6 +33,8 @@ def operate(site: Site, symbol: str, a: Expr, b: Expr) -> Expr:
         made = _add(site, symbol, a, b, labels)
     elif symbol in "*/" and isinstance(a.type, t.AnsiIntervalType):
         made = _scale(site, symbol, a, site.expect(b, "numeric"))
+    elif symbol in "*/" and a.type == k.CALENDAR:
+        made = _scale_calendar(site, symbol, a, site.expect(b, "double"))
     elif (
         symbol == "div" and isinstance(a.type, t.AnsiIntervalType) and type(a.type) is type(b.type)
     ):
@@ -39,7 +46,7 @@ def operate(site: Site, symbol: str, a: Expr, b: Expr) -> Expr:
 
 
 def _rank(kind: t.DataType) -> int:
-    return 2 if isinstance(kind, k.DATETIMES) else int(kind == k.STRING)
+    return 2 if isinstance(kind, (*k.DATETIMES, t.TimeType)) else int(kind == k.STRING)
 
 
 def _add(site: Site, sign: str, a: Expr, b: Expr, labels: list[str]) -> Expr | None:
@@ -49,9 +56,14 @@ def _add(site: Site, sign: str, a: Expr, b: Expr, labels: list[str]) -> Expr | N
         if site.name == sign:
             site.label = text.format(*labels)
 
+    if (sign, b.type) == ("+", k.NULL) and isinstance(a.type, k.DATETIMES):
+        b = Literal(None, k.DAY_TIME)
     if isinstance(a.type, k.INTERVALS):
         a, b = site.common(a, b)
         return native(f"({{0}} {sign} {{1}})", a.type, a, b)
+    if isinstance(a.type, t.TimeType):
+        label(f"{{0}} {sign} {{1}}")
+        return _add_to_time(site, sign, a, b)
     if isinstance(b.type, k.INTERVALS):
         label(f"{{0}} {sign} {{1}}")
         if a.type == k.DATE and b.type == _DAYS:
@@ -62,8 +74,10 @@ def _add(site: Site, sign: str, a: Expr, b: Expr, labels: list[str]) -> Expr | N
             return site.cast(shifted(site, sign, site.cast(a, k.TIMESTAMP), b), k.STRING)
         if a.type == k.NULL or (a.type == k.DATE and isinstance(b.type, t.DayTimeIntervalType)):
             a = site.cast(a, k.TIMESTAMP)
+        if a.type == k.DATE and b.type == k.CALENDAR and site.mode != "legacy":
+            a = _unless_partial(site, a, b)
         return shifted(site, sign, a, b) if isinstance(a.type, k.DATETIMES) else None
-    if a.type == k.DATE and (b.type in (k.BYTE, k.SHORT, k.INT) or (sign, b.type) == ("+", k.NULL)):
+    if a.type == k.DATE and (b.type in (k.BYTE, k.SHORT, k.INT)):
         label(f"date_{'add' if sign == '+' else 'sub'}({{0}}, {{1}})")
         return native(f"({{0}} {sign} {{1}})", k.DATE, a, site.cast(b, k.INT))
     if sign == "+":
@@ -76,52 +90,113 @@ def _add(site: Site, sign: str, a: Expr, b: Expr, labels: list[str]) -> Expr | N
     return native("(epoch_us({0}) - epoch_us({1}))", k.DAY_TIME, a, b)
 
 
+def _add_to_time(site: Site, sign: str, time: Expr, other: Expr) -> Expr | None:
+    if sign == "-" and isinstance(other.type, t.TimeType):
+        kind = t.DayTimeIntervalType(t.DayTimeIntervalType.HOUR, t.DayTimeIntervalType.SECOND)
+        return _native(site, sign, "(epoch_us({0}) - epoch_us({1}))", kind, time, other)
+    if not isinstance(other.type, t.DayTimeIntervalType):
+        return None
+    micros = _native(site, sign, f"({{0}} {sign} {{1}})", k.LONG, micros_of(time), other)
+    beyond = raising(ArithmeticException, "'[DATETIME_OVERFLOW] The time is in another day'")
+    beyond = "NULL" if site.mode == "try" else beyond
+    code = f"CASE WHEN {{0}} < 0 OR {{0}} >= {_DAY} THEN {beyond} ELSE make_timestamp({{0}}) END"
+    return site.native(code, time.type, micros, nullable=True)
+
+
+def _unless_partial(site: Site, date: Expr, span: Expr) -> Expr:
+    message = "'[INVALID_INTERVAL_WITH_MICROSECONDS_ADDITION] A date moves only by whole days'"
+    error = "NULL" if site.mode == "try" else raising(IllegalArgumentException, message)
+    code = f"CASE WHEN {{1}} <> 0 AND {{0}} IS NOT NULL THEN {error} ELSE {{0}} END"
+    return site.native(code, k.DATE, date, calendar_parts(site, span)[2], text="{0}")
+
+
+def calendar_parts(site: Site, span: Expr) -> tuple[Expr, Expr, Expr]:
+    """The months, the days and the microseconds of a calendar interval."""
+    micros = "((hour({0}) * 60 + minute({0})) * 60000000 + microsecond({0}))"
+    return (
+        site.native("(year({0}) * 12 + month({0}))", k.INT, span, name="months"),
+        site.native("day({0})", k.INT, span, name="days"),
+        site.native(micros, k.LONG, span, name="microseconds"),
+    )
+
+
 def shifted(site: Site, sign: str, moment: Expr, span: Expr) -> Expr:
     """Months and days move the clock of the session's zone. What is less moves the instant."""
-    native = partial(_native, site, sign)
+    native, zone = partial(_native, site, sign), site.settings.zone
+    is_steady = moment.type != k.TIMESTAMP or fixed_offset(zone) == 0
+
+    def moved(unit: str, amount: Expr, at: Expr) -> Expr:
+        code = f"({{0}} {sign} to_{unit}({{1}}))"
+        if is_steady or unit == "microseconds":
+            return native(code, k.TIMESTAMP_NTZ if at.type == k.DATE else at.type, at, amount)
+        return instant_of(native(code, k.TIMESTAMP_NTZ, clock_of(at, zone), amount), zone, near=at)
+
+    steps: dict[str, Expr]
     if isinstance(span.type, t.YearMonthIntervalType):
-        days, rest = "to_months({1})", ""
-    elif isinstance(span.type, t.DayTimeIntervalType):
-        days, rest = (
-            f"to_days(CAST({{1}} // {_DAY} AS INTEGER))",
-            f"to_microseconds({{1}} % {_DAY})",
-        )
+        steps = {"months": span}
+    elif not isinstance(span.type, t.DayTimeIntervalType):
+        steps = dict(zip(("months", "days", "microseconds"), calendar_parts(site, span)))
+    elif is_steady:
+        steps = {"microseconds": span}
     else:
-        months = "12 * date_part('year', {1}) + date_part('month', {1})"
-        days = f"(to_months(CAST({months} AS INTEGER)) + to_days(CAST(date_part('day', {{1}}) AS INTEGER)))"
-        rest = f"({{1}} - {days})"
-    zone, is_instant = site.settings.zone, moment.type == k.TIMESTAMP
-    if is_instant:
+        steps = {
+            "days": site.native(f"({{0}} // {_DAY})", k.INT, span, name="days"),
+            "microseconds": site.native(f"({{0}} % {_DAY})", k.LONG, span, name="microseconds"),
+        }
+    made = moment
+    for unit, amount in steps.items():
+        step = partial(moved, unit, amount)
+        made = step(made) if is_steady else site.let(made, step)
+    return site.cast(made, moment.type)
 
-        def moved(at: Expr) -> Expr:
-            clock = native(f"({{0}} {sign} {days})", k.TIMESTAMP_NTZ, clock_of(at, zone), span)
-            code = f"CASE WHEN {days} = INTERVAL 0 DAY THEN {{0}} ELSE {{2}} END"
-            return native(code, k.TIMESTAMP, at, span, instant_of(clock, zone))
 
-        moment = site.let(moment, moved)
-    else:
-        moment = native(f"({{0}} {sign} {days})", moment.type, moment, span)
-    return native(f"({{0}} {sign} {rest})", moment.type, moment, span) if rest else moment
+def _scale_calendar(site: Site, symbol: str, span: Expr, factor: Expr) -> Expr:
+    """A fraction of a month is dropped, and one of a day becomes microseconds."""
+    months, days, micros = (f"({{{n}}} {symbol} {{3}})" for n in range(3))
+    rest = f"floor({micros} + {_DAY} * ({days} - trunc({days})) + 0.5)"
+    code = f"to_months(trunc({months})::INTEGER) + to_days(trunc({days})::INTEGER)"
+    code = f"({code} + to_microseconds({rest}::BIGINT))"
+    if symbol == "/":
+        zero = raising(ArithmeticException, _BY_ZERO) if site.mode == "ansi" else "NULL"
+        code = f"CASE WHEN {{3}} = 0 AND {{0}} IS NOT NULL THEN {zero} ELSE {code} END"
+    return _native(site, symbol, code, k.CALENDAR, *calendar_parts(site, span), factor)
 
 
 def _scale(site: Site, symbol: str, span: Expr, factor: Expr) -> Expr:
     assert isinstance(span.type, t.AnsiIntervalType)
     kind = type(span.type)()
-    if symbol == "*" and isinstance(factor.type, t.IntegralType):
-        return _native(site, symbol, "(CAST({0} AS HUGEINT) * {1})", kind, span, factor)
-    code = f"round({{0}} {symbol} {{1}})"
+    zero = "NULL" if site.mode == "try" else raising(ArithmeticException, _BY_ZERO)
+    exact = as_decimal(factor.type)
+    if exact is None:
+        code, factor = f"round({{0}} {symbol} {{1}})", site.cast(factor, k.DOUBLE)
+    elif exact.precision > 20:
+        if symbol == "/":
+            code = f"CASE WHEN {{1}} = 0 AND {{0}} IS NOT NULL THEN {zero} ELSE {{1}} END"
+            factor = site.native(code, factor.type, span, factor, nullable=True)
+        amount = site.native("{0}", k.LONG, span)
+        scaled = site.per_row(_scaled, k.STRING, amount, factor, Literal(symbol, k.STRING))
+        return _native(site, symbol, "{0}", kind, site.native("{0}", t.DecimalType(38, 0), scaled))
+    else:
+        # A ratio of integers, rounded half away from zero.
+        unit = f"{10**exact.scale}::HUGEINT"
+        digits = "replace(CAST({1} AS VARCHAR), '.', '')" if exact.scale else "{1}"
+        digits = f"CAST({digits} AS HUGEINT)"
+        over, under = (digits, unit) if symbol == "*" else (unit, digits)
+        code = f"(({{0}} * {over} + sign({{0}} * {over}) * (abs({under}) // 2)) // {under})"
     if symbol == "/":
-        message = "'[INTERVAL_DIVIDED_BY_ZERO] Division by zero. Use try_divide to get null'"
-        zero = "NULL" if site.mode == "try" else raising(ArithmeticException, message)
-        if isinstance(factor.type, t.IntegralType):
-            code = "((CAST({0} AS HUGEINT) + sign({0}) * (abs(CAST({1} AS HUGEINT)) // 2)) // {1})"
         code = f"CASE WHEN {{1}} = 0 AND {{0}} IS NOT NULL THEN {zero} ELSE {code} END"
-    if not isinstance(factor.type, t.IntegralType):
-        factor = site.cast(factor, k.DOUBLE)
     return _native(site, symbol, code, kind, span, factor)
+
+
+def _scaled(amount: int, factor: Decimal, symbol: str) -> str:
+    """As text, which holds it however large it is."""
+    ratio = amount * Fraction(factor) if symbol == "*" else amount / Fraction(factor)
+    return str(int(ratio + Fraction(-1 if ratio < 0 else 1, 2)))
 
 
 def _native(site: Site, symbol: str, code: str, kind: t.DataType, *values: Expr) -> Expr:
     if site.mode == "try":
         code = f"TRY(CAST({code} AS {kernel_type(kind)}))"
-    return site.native(code, kind, *values, name=symbol, text=f"({{0}} {symbol} {{1}})")
+    nullable = site.mode == "try" or any(each.nullable for each in values)
+    text = f"({{0}} {symbol} {{{len(values) - 1}}})"
+    return site.native(code, kind, *values, nullable=nullable, name=symbol, text=text)

@@ -6,25 +6,57 @@ from decimal import Decimal
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from lineal.sql.kernel.types import kernel_type
 from lineal.sql.library.clocks import clock_of
 from lineal.sql.library.structures import field_of, map_entries
 from lineal.sql.plans import types as k
 from lineal.sql.plans.expressions import Expr, Literal
-from lineal.sql.plans.literals import UNIT_SIZES, double_text, interval_text
+from lineal.sql.plans.literals import UNIT_SIZES, interval_text
 from lineal.sql.plans.logic import coalesce, slots
 from lineal.types import datatypes as t
 
 if TYPE_CHECKING:
     from lineal.sql.library.site import Site
 
+# Java writes a number in full from a thousandth up to ten million, and otherwise like 1.5E7.
+_MANTISSA = "split_part(s, 'e', 1)"
+_DIGITS = f"ltrim(replace({_MANTISSA}, '.', ''), '0')"
+_EXPONENT = (
+    f"coalesce(TRY_CAST(split_part(s, 'e', 2) AS INTEGER), 0) + strlen({_DIGITS}) - 1"
+    f" - strlen(split_part({_MANTISSA}, '.', 2))"
+)
+_POINTED = "d[1] || '.' || if(strlen(d) = 1, '0', d[2:])"
+_SCIENTIFIC = (
+    f"invoke(lambda s: invoke(lambda d: {_POINTED}, rtrim({_DIGITS}, '0')) || 'E' || ({_EXPONENT}),"
+    " CAST(abs({0}) AS VARCHAR))"
+)
+_FLOATING = (
+    "CASE WHEN (abs({0}) >= 1e-3 AND abs({0}) < 1e7) OR {0} = 0 THEN CAST({0} AS VARCHAR)"
+    " WHEN isnan({0}) THEN 'NaN' ELSE if({0} < 0, '-', '') || CASE WHEN isinf({0}) THEN 'Infinity'"
+    f" WHEN abs({{0}}) = '%s'::%s THEN '%s' ELSE {_SCIENTIFIC} END END"
+)
+# The kernel writes the year 0 as 0001 (BC), and puts no plus before a fifth digit.
+_FAR_YEAR = (
+    "if(year({0}) > 9999, '+', if(year({0}) < 0, '-', '')) || printf('%04d', abs(year({0})))"
+)
+_DATED = (
+    "CASE WHEN {0} >= DATE '0001-01-01' AND {0} < DATE '10000-01-01' THEN CAST({0} AS VARCHAR)"
+    rf" ELSE {_FAR_YEAR} || regexp_replace(CAST({{0}} AS VARCHAR), '^\d+| \(BC\)', '', 'g') END"
+)
 
-def as_text(site: Site, value: Expr, shown: bool = False) -> Expr:
-    """If `shown`, nulls are in capitals and bytes in hexadecimal."""
+
+def as_text(site: Site, value: Expr, shown: bool = False, scientific: bool = False) -> Expr:
+    """If `shown`, nulls are in capitals and bytes in hexadecimal.
+
+    If `scientific`, a decimal below a millionth has an exponent, as in `0E-10`.
+    """
     kind = value.type
     call = partial(site.native, name="cast", text="cast({0} as string)")
 
+    null = Literal("NULL" if shown else "null", k.STRING)
+
     def part(inner: Expr) -> Expr:
-        return coalesce(as_text(site, inner, shown), Literal("NULL" if shown else "null", k.STRING))
+        return coalesce(as_text(site, inner, shown, scientific), null)
 
     def joined(texts: Expr, ends: str) -> Expr:
         code = "({1} || list_aggregate({0}, 'string_agg', ', ') || {2})"
@@ -58,13 +90,23 @@ def as_text(site: Site, value: Expr, shown: bool = False) -> Expr:
         case t.BinaryType():
             return site.per_row(_decoded, k.STRING, value, fast="TRY(decode({0}))", name="cast")
         case t.FloatType() | t.DoubleType():
-            plain = r"CASE WHEN regexp_full_match({0}, '-?([1-9]\d{{0,6}}\.\d+|0\.(0|0{{0,2}}[1-9]\d*))') THEN {0} END"
-            digits = call("{0}", k.STRING, value)
-            return site.per_row(_java_digits, k.STRING, digits, fast=plain, name="cast", text="{0}")
+            least = "4.9E-324" if kind == k.DOUBLE else "1.4E-45"
+            code = _FLOATING % (least, kernel_type(kind), least)
+            return call(code, k.STRING, value, strict=True)
+        case t.DecimalType() if scientific and kind.scale > 6:
+            digits = "coalesce(nullif(ltrim({1}, '-0.'), ''), '0')"
+            mantissa = "d[1] || if(strlen(d) > 1, '.' || d[2:], '')"
+            small = (
+                f"invoke(lambda d: {mantissa} || 'E' || (strlen(d) - {kind.scale + 1}), {digits})"
+            )
+            code = f"if(abs({{0}}) < 0.000001, if({{0}} < 0, '-', '') || {small}, {{1}})"
+            return call(code, k.STRING, value, as_text(site, value))
         case t.DecimalType() if kind.precision == kind.scale:
             return call(r"regexp_replace(CAST({0} AS VARCHAR), '^(-?)\.', '\10.')", k.STRING, value)
         case t.TimestampType():
-            return call("{0}", k.STRING, clock_of(value, site.settings.zone), strict=True)
+            return call(_DATED, k.STRING, clock_of(value, site.settings.zone), strict=True)
+        case t.DateType() | t.TimestampNTZType():
+            return call(_DATED, k.STRING, value, strict=True)
         case t.AnsiIntervalType():
             amount, units = call("{0}", k.LONG, value), Literal(kind.simpleString(), k.STRING)
             return site.per_row(_interval, k.STRING, amount, units, name="cast")
@@ -75,10 +117,6 @@ def as_text(site: Site, value: Expr, shown: bool = False) -> Expr:
 
 def _decoded(data: bytes) -> str:
     return data.decode(errors="replace")
-
-
-def _java_digits(text: str) -> str:
-    return "NaN" if "nan" in text else double_text(Decimal(text))
 
 
 def _interval(amount: int, units: str) -> str:

@@ -27,6 +27,7 @@ ORDERED = 64  # an aggregate that depends on the order of its rows
 NOW = 128  # stands for the time at which the query runs
 NEEDS_OVER = 256  # a function such as `rank`, outside any window
 EFFECT = 512  # must not run while the query is planned
+TIME_WINDOW = 1 << 15  # stands for a row for each window of time that holds a timestamp
 
 _ids = itertools.count()
 _NOTHING: frozenset[int] = frozenset()
@@ -53,7 +54,7 @@ class Expr:
                 references = references | child.references if references else child.references
         self.references: frozenset[int] = references
         self.traits: int = traits
-        self._hash = hash((details, *[child._hash for child in self.children]))
+        self._hash: int = hash((details, *[child._hash for child in self.children]))
 
     def with_children(self, children: Sequence[Expr]) -> Expr:
         return self
@@ -120,7 +121,7 @@ class Attribute(Expr):
         self.references = frozenset((self.id,))
 
     def but(self, **changes: Any) -> Attribute:
-        """The same column under another name, qualifier or nullability; with `id=None`, a new one."""
+        """The same column with another name or nullability, say. With `id=None`, a new one."""
         fields = ("name", "type", "nullable", "qualifier", "metadata", "id")
         return Attribute(**{name: getattr(self, name) for name in fields} | changes)
 

@@ -16,7 +16,7 @@ Convert = Callable[[Any], Any]
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
-class _Fraction(str):
+class Fraction(str):
     """A number that is not an integer, as it was spelled, for the sake of decimals and strings."""
 
     __slots__ = ()
@@ -90,7 +90,7 @@ def converter(kind: t.DataType, parser: TextParser) -> Convert:
 
 def spell(value: Any) -> str:
     """A parsed value as compact JSON."""
-    if type(value) is _Fraction:
+    if type(value) is Fraction:
         return str(value)
     if type(value) is list:
         return f"[{','.join(map(spell, value))}]"
@@ -115,7 +115,7 @@ def _conversions(kind: t.DataType, parser: TextParser) -> dict[type, Convert]:
     if isinstance(kind, t.IntegralType):
         return {int: parse}
     if isinstance(kind, t.NumericType):
-        return {int: parse, _Fraction: parse, str: parse}
+        return {int: parse, Fraction: parse, str: parse}
     if isinstance(kind, t.BooleanType):
         return {bool: bool}
     if isinstance(kind, t.BinaryType):
@@ -162,5 +162,5 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 _DECODER = json.JSONDecoder(
-    parse_float=_Fraction, parse_constant=_Fraction, object_pairs_hook=_object
+    parse_float=Fraction, parse_constant=Fraction, object_pairs_hook=_object
 )
