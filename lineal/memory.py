@@ -52,6 +52,8 @@ class Gauge:
         self.spill_after: int | None = None
         self.spilled_bytes = 0
         self.shed: Callable[[], None] = lambda: None
+        # Called now and then while a task runs code that is not ours. They may raise `OSError`.
+        self.lookouts: list[Callable[[], None]] = []
         self._budget: int | None = None
         self._workers = 1
         self._busy = threading.Event()
@@ -124,6 +126,8 @@ class Gauge:
             if unwatched > _UNWATCHED_TICKS:
                 with suppress(OSError):  # such as when the task has used up the descriptors
                     self.used()  # no loop of ours is looking, and the user's may be making cycles
+                    for look in tuple(self.lookouts):
+                        look()
             on_tick()
 
 

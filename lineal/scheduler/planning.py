@@ -7,7 +7,7 @@ from lineal.scheduler.tasks import Compute, Instruction, ReadCache, ReadShuffle,
 
 
 def survey(root: BaseRDD, datasets: Datasets) -> tuple[list[ShuffleDependency], bool, int]:
-    """A stage's unfinished shuffles, whether a task may prefer a place, and the cores it can use."""
+    """A stage's unfinished shuffles, whether a task may prefer a place, and its most cores."""
     missing: list[ShuffleDependency] = []
     placed, cores = False, 1
     seen, stack = {root}, [root]

@@ -42,6 +42,11 @@ def plain(value):
     return value if isinstance(value, bool | int | str | None) else str(value)
 
 
+def in_order(rows):
+    """Sorted so that it does not matter which of 0.0 and -0.0 stands for both in a group."""
+    return sorted(rows, key=lambda row: re.sub(r"-0\.0\b", "0.0", repr(row)))
+
+
 def answer(spark, query):
     """Its columns and rows, or its error's condition. Rows are sorted unless it sorts them."""
     try:
@@ -53,13 +58,13 @@ def answer(spark, query):
         if not (hasattr(error, "getCondition") or hasattr(error, "java_exception")):
             raise
         return {"error": found[1] if found else "", "message": str(error)}
-    outermost = query
-    while (shorter := re.sub(r"\([^()]*\)", "", outermost)) != outermost:
-        outermost = shorter
-    return {
-        "columns": columns,
-        "rows": rows if "order by" in outermost.lower() else sorted(rows, key=repr),
-    }
+    return {"columns": columns, "rows": rows if sorts(query) else in_order(rows)}
+
+
+def sorts(query):
+    while (shorter := re.sub(r"\([^()]*\)", "", query)) != query:
+        query = shorter
+    return "order by" in query.lower()
 
 
 def answers(spark, name):

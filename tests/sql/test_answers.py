@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.sql.answers import CASES, answers, recorded
+from tests.sql.answers import CASES, answers, in_order, recorded, sorts
 
 NAMES = sorted(path.stem for path in CASES.glob("*.sql"))
 EXCHANGES = {"spark.sql.adaptive.enabled": "false", "spark.sql.autoBroadcastJoinThreshold": "-1"}
@@ -36,6 +36,8 @@ def disagreements(spark, name):
         "record it again"
     )
     for (query, ours), theirs in zip(found, expected):
+        if "rows" in theirs and not sorts(query):
+            theirs["rows"] = in_order(theirs["rows"])
         if agrees(ours, theirs) == ("-- differs:" in query):
             same = {key for key in ours if ours[key] == theirs.get(key)}
             shown = [{k: v for k, v in each.items() if k not in same} for each in (ours, theirs)]

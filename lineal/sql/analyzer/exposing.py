@@ -6,13 +6,14 @@
 from collections.abc import Sequence, Set
 
 from lineal.sql.analyzer.grouping import absorb
-from lineal.sql.analyzer.scope import earlier_levels, is_grouping
+from lineal.sql.analyzer.scope import earlier_levels
 from lineal.sql.plans import logical as p
 from lineal.sql.plans.expressions import Expr, references_of
 
 
 def nearest_grouping(plan: p.Plan) -> p.Aggregate | None:
-    return next(filter(is_grouping, earlier_levels(plan)), None)  # type: ignore[arg-type]
+    found = (x for x in earlier_levels(plan) if isinstance(x, p.Aggregate) and x.grouping)
+    return next(found, None)
 
 
 def expose(plan: p.Plan, values: Sequence[Expr]) -> tuple[p.Plan, list[Expr]]:

@@ -1,4 +1,4 @@
-"""GROUP BY. An `Aggregate` starts with just its keys, and takes in each expression that needs it."""
+"""GROUP BY. An `Aggregate` starts with its keys, and takes in each expression that needs it."""
 
 from collections.abc import Sequence
 

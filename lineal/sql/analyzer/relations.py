@@ -68,7 +68,7 @@ class _Reaching(Resolver):
 
     def in_aggregates(self) -> Resolver | None:
         grouping = nearest_grouping(self.plan)
-        return grouping and Resolver(self.context, grouping.child)
+        return Resolver(self.context, grouping.child) if grouping else None
 
     def exposed(self, values: Sequence[e.Expr]) -> tuple[p.Plan, list[e.Expr]]:
         return expose(self.plan, values) if self.used_hidden else (self.plan, list(values))
@@ -113,7 +113,7 @@ def _limit(node: parsed.Limit, context: Context) -> p.Plan:
         literal = resolver.site("LIMIT").constant(resolver.value(written))
         if not isinstance(literal.type, IntegralType) or literal.value is None or literal.value < 0:
             raise AnalysisException(
-                f"[INVALID_LIMIT_LIKE_EXPRESSION] A limit or offset is a whole number from 0, not {written}"
+                f"[INVALID_LIMIT_LIKE_EXPRESSION] {written} is no number of rows"
             )
         return int(literal.value)
 

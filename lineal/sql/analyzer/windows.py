@@ -101,7 +101,8 @@ def frame_text(frame: e.Frame, signed: bool = False) -> str:
             return f"{literal_text(offset)} FOLLOWING"
         return f"{literal_text(e.Literal(-offset.value, offset.type))} PRECEDING"
 
-    return f"{frame.unit} BETWEEN {bound(frame.start, 'PRECEDING')} AND {bound(frame.end, 'FOLLOWING')}"
+    start, end = bound(frame.start, "PRECEDING"), bound(frame.end, "FOLLOWING")
+    return f"{frame.unit} BETWEEN {start} AND {end}"
 
 
 def extract_windows(plan: Plan, values: list[e.Expr]) -> tuple[Plan, list[e.Expr]]:

@@ -1,4 +1,4 @@
-"""Cached queries. Wherever a cached plan is part of another, its stored batches are read instead."""
+"""Cached queries. Wherever a cached plan is part of another, its stored batches are read."""
 
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial

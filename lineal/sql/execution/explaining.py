@@ -63,7 +63,7 @@ def _with_statistics(estimator: Estimator) -> Callable[[Plan], str]:
 def _versions(query: QueryExecution) -> dict[str, Plan]:
     """The plans to show, by title. An adaptive one is final once it has run."""
     settings = query.settings
-    if not settings.adaptive:
+    if not settings.adaptive or not query.optimized.children:
         return {"": query.physical}
     count = settings.shuffle_partitions or int(DEFAULTS[SHUFFLE_PARTITIONS])
     fixed = settings._replace(adaptive=False, shuffle_partitions=count)

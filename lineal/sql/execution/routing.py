@@ -60,7 +60,8 @@ def by_range(key: e.Expr, samples: list[tuple[bytes, int]], count: int) -> tuple
         if low == high:
             return str(low)
         middle = (low + high) // 2
-        return f"CASE WHEN k <= {{{middle + 1}}} THEN {search(low, middle)} ELSE {search(middle + 1, high)} END"
+        below, above = search(low, middle), search(middle + 1, high)
+        return f"CASE WHEN k <= {{{middle + 1}}} THEN {below} ELSE {above} END"
 
     operation = e.Operation("partition", f"invoke(lambda k: {search(0, len(bounds))}, {{0}})")
     arguments = [key, *(e.Literal(each, BINARY) for each in bounds)]

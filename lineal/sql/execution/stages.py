@@ -107,9 +107,7 @@ class StageBuilder:
                 return coalesced(self.rdd(plan.child), plan.count)
             case p.MapBatches():
                 schemas = [to_arrow_schema(each.schema) for each in (plan, *plan.inputs)]
-                change = partial(
-                    _mapped, plan.function, _schema_of(plan), *schemas[:1], schemas[1:]
-                )
+                change = partial(_mapped, plan.function, _schema_of(plan), schemas[0], schemas[1:])
                 return BatchesRDD(plan.name, [self.rdd(each) for each in plan.inputs], change)
         return UnionRDD([self.rdd(each) for each in plan.children])
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lineal.sql.kernel.expressions import Coder, PythonCall
 from lineal.sql.kernel.types import kernel_type
 from lineal.sql.plans import logical as p
-from lineal.sql.plans.expressions import ORDERED, VOLATILE, Attribute, Definition, Expr
+from lineal.sql.plans.expressions import ORDERED, VOLATILE, Definition, Expr
 from lineal.sql.plans.joins import split_condition
 from lineal.sql.plans.logic import all_of, conjuncts
 from lineal.sql.plans.physical import LocalUnion, PhysicalJoin
@@ -27,6 +27,8 @@ class Query(NamedTuple):
     functions: dict[PythonCall, str]
     # Whether its result depends on the order of rows, which only a single thread keeps.
     serial: bool = False
+    depth: int = 0  # of its deepest expression
+    range_join: bool = False
 
 
 def is_fused(plan: p.Plan) -> bool:
@@ -40,13 +42,21 @@ def inputs_of(plan: p.Plan) -> list[p.Plan]:
 
 
 def generate(root: p.Plan, columns: Sequence[Expr] | None = None) -> tuple[Query, list[p.Plan]]:
-    """The query for a node's columns, or for other values of its rows; and the nodes that are its inputs."""
+    """The query for a node's columns, or for other values of its rows, and its `inputs_of`."""
     writer = _Writer()
     columns = root.output if columns is None else columns
     typed = [f"CAST({writer.code(each)} AS {kernel_type(each.type)})" for each in columns]
     text = f"SELECT {', '.join(typed) or NO_COLUMNS}\nFROM {writer.rows(root)}"
     inputs = [[each.type for each in plan.output] for plan in writer.inputs]
-    query = Query(text, inputs, [each.type for each in columns], writer.functions, writer.serial)
+    query = Query(
+        text,
+        inputs,
+        [each.type for each in columns],
+        writer.functions,
+        writer.serial,
+        writer.deepest,
+        writer.range_join,
+    )
     return query, writer.inputs
 
 
@@ -54,7 +64,7 @@ class _Writer(Coder):
     def __init__(self) -> None:
         super().__init__()
         self.inputs: list[p.Plan] = []
-        self.serial = False
+        self.serial = self.range_join = False
 
     def rows(self, plan: p.Plan) -> str:
         """What follows FROM, up to the end of any WHERE."""
@@ -142,6 +152,7 @@ class _Writer(Coder):
         left, right, kind = self._table(plan.left), self._table(plan.right), plan.kind
         condition = self.code(plan.condition)
         head = ""
+        self.range_join = self.range_join or (isinstance(plan, PhysicalJoin) and plan.by_sorting)
         if isinstance(plan, PhysicalJoin) and plan.build_left:
             # The kernel builds its table from the right side.
             if kind in _SWAPPED:

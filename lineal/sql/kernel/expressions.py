@@ -58,7 +58,8 @@ class Coder:
 
     def __init__(self) -> None:
         self.functions: dict[PythonCall, str] = {}
-        self._variables = 0
+        self._variables = self._depth = 0
+        self.deepest = 0  # nesting of calls
 
     def code(self, node: e.Expr) -> str:
         match node:
@@ -88,7 +89,10 @@ class Coder:
 
     def _call(self, call: e.Call) -> str:
         template, python = call.operation.code, call.operation.python
+        self._depth += 1
+        self.deepest = max(self.deepest, self._depth)
         arguments = [self.code(each) for each in call.children]
+        self._depth -= 1
         named: dict[str, str] = {}
         # TRY would hide the errors of its arguments too.
         guarded = "TRY(" in template

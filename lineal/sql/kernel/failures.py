@@ -6,6 +6,8 @@ from lineal.errors import LinealError, StorageError
 from lineal.io.errors import MalformedInputError
 from lineal.sql import errors
 
+INTERNAL = "[INTERNAL_ERROR]"
+_TOO_LARGE = re.compile(r"(?i)overflow|out of range|decimal|date|timestamp|interval")
 _ADVICE = "Use a wider type or a try_ function, or set spark.sql.ansi.enabled to false"
 
 
@@ -16,25 +18,13 @@ def translated(error: Exception) -> LinealError:
         raised: LinealError = getattr(errors, name)(text)
         return raised
     message = message.partition("\n")[0]
-    if found := re.search(r"Overflow in (\w+) of (\S+) \((.*?)\)", message):
-        condition = "NUMERIC_VALUE_OUT_OF_RANGE" if "DECIMAL" in found[2] else "ARITHMETIC_OVERFLOW"
-        return errors.ArithmeticException(f"[{condition}] The {found[1]} overflows. {_ADVICE}")
-    if re.search(r"(?i)\b(date|timestamp|interval)", message) and kind in (
-        "Conversion",
-        "Out of Range",
-    ):
-        return errors.ArithmeticException("[DATETIME_OVERFLOW] A date or a time is out of range")
-    if (
-        re.search(r"(?i)overflow|out of range", str(error).partition("\n")[0])
-        or "DECIMAL" in message
-    ):
-        if kind in ("Conversion", "Out of Range"):
-            condition = (
-                "NUMERIC_VALUE_OUT_OF_RANGE" if "DECIMAL" in message else "ARITHMETIC_OVERFLOW"
-            )
-            return errors.ArithmeticException(
-                f"[{condition}] A result is too large for its type. {_ADVICE}"
-            )
+    if kind in ("Conversion", "Out of Range") and _TOO_LARGE.search(f"{kind} {message}"):
+        if re.search(r"(?i)\b(date|timestamp|interval)", message):
+            return errors.ArithmeticException("[DATETIME_OVERFLOW] A time is out of range")
+        condition = "NUMERIC_VALUE_OUT_OF_RANGE" if "DECIMAL" in message else "ARITHMETIC_OVERFLOW"
+        step = re.search(r"Overflow in (\w+) of (?!DECIMAL)\S+ (\(.*?\))", message)
+        what = f"The {step[1]} {step[2]}" if step else "A result"
+        return errors.ArithmeticException(f"[{condition}] {what} overflows its type. {_ADVICE}")
     if kind == "Out of Memory":
         return errors.QueryExecutionException(
             "The query needs more memory than its task has, for something that cannot go to disk, "
@@ -42,6 +32,6 @@ def translated(error: Exception) -> LinealError:
         )
     if kind == "IO" and "write" in message:
         return StorageError(f"cannot spill: {message}. Set spark.local.dir to another directory")
-    if kind == "IO" or re.search(r"(?i)parquet|thrift|TProtocol|decompress|snappy", str(error)):
+    if kind == "IO" or "Parquet file" in message:
         return MalformedInputError(f"cannot read a Parquet file: {message or error}")
-    return errors.QueryExecutionException(f"[INTERNAL_ERROR] The query failed: {message or error}")
+    return errors.QueryExecutionException(f"{INTERNAL} The query failed: {message or error}")

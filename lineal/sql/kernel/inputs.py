@@ -22,6 +22,9 @@ class Split:
         """A query with which the kernel can read the rows itself, until the context ends."""
         yield None
 
+    def verify(self) -> None:
+        """Raise if the kernel may have failed because of these rows' files."""
+
 
 class StreamSplit(Split):
     def __init__(self, read: Callable[[], Iterable[pa.RecordBatch]]) -> None:

@@ -4,6 +4,7 @@ It does so only where that is sure to give what the ordinary reader gives, which
 """
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
@@ -95,6 +96,10 @@ class FileSplit(Split):
         finally:
             if text:
                 self._check_unchanged()
+
+    def verify(self) -> None:
+        if self.prefers_kernel:
+            deque(self.batches(), maxlen=0)  # the ordinary reader names the file and the fault
 
     def _check_unchanged(self) -> None:
         for file in {

@@ -3,7 +3,7 @@
 import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from inspect import Parameter, Signature
 from typing import Any
 
@@ -45,6 +45,7 @@ class _Connection:
     def __init__(self) -> None:
         scratch = gauge.spill_directory
         spills = os.path.join(scratch, f"kernel-{os.getpid()}-{next(_numbers)}") if scratch else ""
+        self._spills, self._spilled = spills, 0
         self.database = duckdb.connect(config=_CONFIG)
         self.database.execute(f"{_SETUP}; SET temp_directory = {quoted(spills)}")
         self._settings = ""
@@ -54,9 +55,26 @@ class _Connection:
         unwanted = _UNWANTED + ",common_subexpressions" * (query.depth > _DEEPEST_SHARED)
         settings = f"SET threads = {1 if query.serial else cores}; SET memory_limit = '{memory}B'; "
         settings += f"SET disabled_optimizers = '{unwanted}'"
+        # It cannot tell how large its inputs are, and would take them for small enough to pair up.
+        few = 0 if query.range_join else 1 << 60
+        settings += f"; SET nested_loop_join_threshold = {few}; SET merge_join_threshold = 0"
         if settings != self._settings:
             self.database.execute(settings)
             self._settings = settings
+
+    @contextmanager
+    def counting_spills(self) -> Iterator[None]:
+        self._spilled = 0
+        gauge.lookouts.append(self._look)
+        try:
+            yield
+        finally:
+            gauge.lookouts.remove(self._look)
+            gauge.spilled_bytes += self._spilled
+
+    def _look(self) -> None:
+        with os.scandir(self._spills) as files:
+            self._spilled = max(self._spilled, sum([each.stat().st_size for each in files]))
 
 
 def run(
@@ -71,6 +89,7 @@ def run(
     try:
         with ExitStack() as stack:
             connection.configure(query, cores)
+            stack.enter_context(connection.counting_spills())
             views = []
             for number, (split, types) in enumerate(zip(splits, query.inputs)):
                 name = f"input_{number}"

@@ -6,9 +6,10 @@ The kernel computes exactly in 128 bits where it can, and Python takes the rows 
 from __future__ import annotations
 
 import operator
+from collections.abc import Callable
 from decimal import ROUND_DOWN, ROUND_HALF_UP, Context, Decimal
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from lineal.sql.errors import ArithmeticException
 from lineal.sql.kernel.types import kernel_type
@@ -62,9 +63,10 @@ def compute(site: Site, symbol: str, a: Expr, b: Expr, kind: DecimalType | None 
     """One of `+ - * / % div` of two decimals. A divisor is not zero."""
     kind = kind or result_type(symbol, a, b)
     (p1, s1), (p2, s2) = _TYPE(a.type), _TYPE(b.type)
-    more = {"name": symbol, "text": f"({{0}} {symbol} {{1}})", "strict": True}
+    more: dict[str, Any] = {"name": symbol, "text": f"({{0}} {symbol} {{1}})", "strict": True}
     nullable = site.mode != "ansi" or a.nullable or b.nullable
     target, scale, code = kernel_type(kind), max(s1, s2), ""
+    digits = max(p1 - s1, p2 - s2) + scale
     if symbol == "*" and kind.scale == s1 + s2:
         # It would multiply two narrow decimals in 64 bits, and overflow.
         wide = DecimalType(max(p1, _NARROW_DIGITS + 1), s1)
@@ -73,10 +75,9 @@ def compute(site: Site, symbol: str, a: Expr, b: Expr, kind: DecimalType | None 
             if p1 + p2 <= _NARROW_DIGITS
             else f"(CAST({{0}} AS {kernel_type(wide)}) * {{1}})"
         )
-    elif symbol in "+-%" and (digits := max(p1 - s1, p2 - s2) + scale) <= MAX_PRECISION:
-        if kind.scale == scale:
-            common = kernel_type(bounded(digits + 1, scale))
-            code = f"(CAST({{0}} AS {common}) {symbol} CAST({{1}} AS {common}))"
+    elif symbol in "+-%" and kind.scale == scale and digits <= MAX_PRECISION:
+        common = kernel_type(bounded(digits + 1, scale))
+        code = f"(CAST({{0}} AS {common}) {symbol} CAST({{1}} AS {common}))"
     if code:
         may_overflow = kind.precision == MAX_PRECISION and site.mode != "ansi"
         code = f"TRY(CAST({code} AS {target}))" if may_overflow else code
@@ -121,7 +122,12 @@ def _unscaled(code: str, value: Expr) -> str:
 
 
 def _exactly(
-    combine: partial[Decimal], kind: DecimalType, raises: bool, a: Decimal, b: Decimal, symbol: str
+    combine: Callable[..., Decimal],
+    kind: DecimalType,
+    raises: bool,
+    a: Decimal,
+    b: Decimal,
+    symbol: str,
 ) -> Decimal | None:
     value = combine(a, b).quantize(Decimal(1).scaleb(-kind.scale), ROUND_HALF_UP, _EXACT)
     if not value or value.adjusted() < kind.precision - kind.scale:

@@ -49,7 +49,12 @@ FAMILIES = (
     "date_making",
     "date_text",
     "dates",
+    "time_windows",
     "times",
+    "csv_reading",
+    "json_paths",
+    "json_reading",
+    "record_writing",
     "generators",
     "higher_order",
     "maths",
@@ -79,6 +84,7 @@ FAMILIES = (
     "collecting",
     "histograms",
     "maps",
+    "fields",
     "windows",
 )
 

@@ -16,9 +16,9 @@ _TOO_MANY = "[SCALAR_SUBQUERY_TOO_MANY_ROWS] A subquery that is used as a value 
 
 def decorrelate_subqueries(plan: p.Plan) -> p.Plan:
     plan = plan.map(decorrelate_subqueries)
-    columns = plan.output if plan.traits & e.SUBQUERY or getattr(plan, "lateral", ()) else None
-    if columns is None:
+    if not (plan.traits & e.SUBQUERY or (isinstance(plan, p.Join) and plan.lateral)):
         return plan
+    columns = plan.output
     if isinstance(plan, p.Join):
         return narrowed(_join(plan), columns)
     if isinstance(plan, p.Filter):
@@ -53,7 +53,7 @@ def _join(plan: p.Join) -> p.Plan:
             if node.references <= side.plan.ids:
                 return side.value(node)
         raise UnsupportedOperationException(
-            "A subquery in the condition of an outer, semi or anti join can use only one of its sides"
+            "A subquery in the condition of an outer, semi or anti join can use only one side"
         )
 
     return plan.map_expressions(attach).with_children([side.plan for side in sides])

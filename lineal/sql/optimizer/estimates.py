@@ -70,7 +70,7 @@ class Estimator:
             case p.Filter():
                 return sizes[0] * self.selectivity(plan.condition)
             case p.Aggregate():
-                counts = [self._statistics(each).distinct or sizes[0] / 2 for each in plan.keys]
+                counts = [self._groups(each, sizes[0]) for each in plan.keys]
                 return min(sizes[0], math.prod(counts[:8]))
             case p.Limit() if plan.count is not None:
                 return min(sizes[0], plan.count)
@@ -80,6 +80,10 @@ class Estimator:
             case p.Join():
                 return self._join(plan, *sizes)
         return sum(sizes)
+
+    def _groups(self, key: Attribute, rows: float) -> float:
+        origin = self._origin(key)
+        return self._statistics(key).distinct or min(rows / 2, origin.rows if origin else rows)
 
     def _join(self, plan: p.Join, left: float, right: float) -> float:
         parts = logic.conjuncts(plan.condition)

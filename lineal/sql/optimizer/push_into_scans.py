@@ -1,4 +1,4 @@
-"""Tells a scan of the filter or the limit just above it. They stay, since a source may ignore it."""
+"""Tells a scan of the filter or the limit just above it. That stays: a source may ignore it."""
 
 import math
 

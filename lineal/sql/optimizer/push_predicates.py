@@ -31,7 +31,7 @@ def push_predicates(plan: p.Plan, conditions: Sequence[Expr] = ()) -> p.Plan:
     return filtered(plan, [old for old, new in moved if not new])
 
 
-def _renamed(conditions: Sequence[Expr], union: p.Union, part: p.Plan) -> list[Expr]:
+def _renamed(conditions: Sequence[Expr], union: p.Plan, part: p.Plan) -> list[Expr]:
     columns = {old.id: new for old, new in zip(union.output, part.output)}
     return [each.substitute(columns) for each in conditions]
 
@@ -55,7 +55,14 @@ def _below(plan: p.Plan) -> Callable[[Expr], Expr | None] | None:
         ids = plan.children[0].ids
     else:
         return None
-    return lambda each: new if (new := each.substitute(values)).references <= ids else None
+
+    def moved(condition: Expr) -> Expr | None:
+        new = condition.substitute(values)
+        # One that grew at each of many projections would make the plan quadratic.
+        grew = any(id in values and values[id].children for id in condition.references)
+        return new if new.references <= ids and (not grew or is_cheap(new)) else None
+
+    return moved
 
 
 def _join(plan: p.Join, conditions: Sequence[Expr]) -> p.Plan:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from lineal.sql.planner.layouts import Planned
 from lineal.sql.plans import logical as p
-from lineal.sql.plans.joins import split_condition
+from lineal.sql.plans.joins import has_inequality, split_condition
 from lineal.sql.plans.physical import BroadcastExchange, PhysicalJoin
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 LEFT, RIGHT = 0, 1
 # A side whose unmatched rows are kept cannot be given to several tasks.
 _MAY_BROADCAST = {"inner": [RIGHT, LEFT], "cross": [RIGHT, LEFT], "right": [LEFT], "full": []}
-_FEW = 4
+_FEW, _FEW_ROWS = 4, 16
 _SWAPPABLE = ("inner", "cross", "left", "right", "full")
 
 
@@ -30,8 +31,8 @@ def plan_join(planner: Planner, node: p.Join, seen: bool) -> Planned:
         stream = sides[1 - build]
         if stream.count != 1 or not planner.settings.adaptive:
             sides[build] = Planned(BroadcastExchange(sides[build].plan))
-            joined = _joined(node, sides, "Broadcast", build == LEFT)
-            return stream._replace(plan=joined)
+            joined = _joined(planner, node, sides, "Broadcast", build == LEFT)
+            return replace(stream, plan=joined)
     build_left = sizes[LEFT] < sizes[RIGHT]
     if node.kind not in _SWAPPABLE:  # for which that takes two joins
         rows = [planner.estimator.rows(each) for each in node.children]
@@ -43,7 +44,7 @@ def plan_join(planner: Planner, node: p.Join, seen: bool) -> Planned:
     together = all(each.count == 1 for each in sides)
     if together or build is not None or not keys[LEFT] or not planner.spreads(node, seen):
         sides = [planner.gathered(rows, like) for rows, like in zip(sides, node.children)]
-        return Planned(_joined(node, sides, "", build_left), 1)
+        return Planned(_joined(planner, node, sides, "", build_left), 1)
 
     ways = [each.places_among(own) for each, own in zip(sides, keys)]
     larger_first = sorted((LEFT, RIGHT), key=lambda at: -sizes[at])
@@ -58,7 +59,7 @@ def plan_join(planner: Planner, node: p.Join, seen: bool) -> Planned:
         node.kind, sides[:1]
     )
     hashed = [each for side in whole for each in side.hashed]
-    return Planned(_joined(node, sides, "Shuffled", build_left), count, hashed)
+    return Planned(_joined(planner, node, sides, "Shuffled", build_left), count, hashed)
 
 
 def _broadcast_side(
@@ -80,6 +81,12 @@ def _hint(plan: p.Plan) -> str | None:
     return plan.strategy if isinstance(plan, p.Hint) else None
 
 
-def _joined(node: p.Join, sides: list[Planned], strategy: str, build_left: bool) -> p.Plan:
+def _joined(
+    planner: Planner, node: p.Join, sides: list[Planned], strategy: str, build_left: bool
+) -> p.Plan:
     left, right = (each.plan for each in sides)
-    return PhysicalJoin(left, right, node.kind, node.condition, node.mark, (), strategy, build_left)
+    # Against a few rows, trying every pair is quicker.
+    many = min(map(planner.estimator.rows, node.children)) > _FEW_ROWS
+    by_sorting = many and not split_condition(node)[0] and has_inequality(node)
+    parts = node.kind, node.condition, node.mark, ()
+    return PhysicalJoin(left, right, *parts, strategy, build_left, by_sorting)

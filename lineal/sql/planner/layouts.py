@@ -1,13 +1,14 @@
 """How a physical plan's rows are spread over partitions, and what that spares."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from lineal.sql.plans.expressions import Expr
 from lineal.sql.plans.logical import Plan
 
 
-class Planned(NamedTuple):
+@dataclass(frozen=True)
+class Planned:
     plan: Plan
     count: int | None = None  # of partitions, if it is known
     # Each is a list of columns whose hash gives a row's partition.
@@ -17,7 +18,7 @@ class Planned(NamedTuple):
 
     def under(self, plan: Plan) -> "Planned":
         """A node that leaves each row in its partition, over this plan."""
-        return self._replace(plan=plan.with_children([self.plan]))
+        return replace(self, plan=plan.with_children([self.plan]))
 
     def is_clustered(self, keys: Sequence[Expr]) -> bool:
         """Whether rows that agree on these keys are in one partition."""

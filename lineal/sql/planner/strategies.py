@@ -10,8 +10,8 @@ from lineal.sql.planner.layouts import Planned
 from lineal.sql.plans import expressions as e
 from lineal.sql.plans import logical as p
 from lineal.sql.plans import physical as x
-from lineal.sql.plans.types import is_orderable
 from lineal.sql.plans.logic import row_number
+from lineal.sql.plans.types import is_orderable
 from lineal.sql.settings import Settings
 
 

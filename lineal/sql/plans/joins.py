@@ -33,6 +33,6 @@ def split_condition(join: Join) -> tuple[list[Expr], list[Expr], list[Expr]]:
     return left, right, rest
 
 
-def is_range_join(join: Join) -> bool:
-    """Whether an inequality between its sides lets the kernel sort them, and not try all pairs."""
+def has_inequality(join: Join) -> bool:
+    """Of a join without keys: whether it compares one side with the other."""
     return any(across(part, join.left.ids, join.right.ids) for part in conjuncts(join.condition))

@@ -10,17 +10,23 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import attrgetter, is_not
-from typing import Any, Self
+from typing import Any, Self, TypeVar, dataclass_transform
 
 from lineal.sql.plans.expressions import Attribute, Definition, Expr, references_of
 from lineal.sql.plans.logic import TRUE
 from lineal.sql.plans.sources import Predicate, Request, Source
 from lineal.types.datatypes import StructType
 
-node = dataclass(frozen=True, eq=False)
+T = TypeVar("T")
 
 JOIN_KINDS = {"inner": "Inner", "cross": "Cross", "left": "LeftOuter", "right": "RightOuter"}
 JOIN_KINDS |= {"full": "FullOuter", "semi": "LeftSemi", "anti": "LeftAnti", "mark": "ExistenceJoin"}
+
+
+@dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(field,))
+def node(cls: type[T]) -> type[T]:
+    """Nodes compare by identity."""
+    return dataclass(frozen=True, eq=False)(cls)
 
 
 class Plan:
@@ -121,7 +127,7 @@ class Plan:
 
     @cached_property
     def has_copies(self) -> bool:
-        return any([child.has_copies for child in self.children])
+        return True in [child.has_copies for child in self.children]
 
     @property
     def schema(self) -> StructType:

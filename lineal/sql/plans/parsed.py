@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
-from lineal.sql.plans.logical import Plan
+from lineal.sql.plans.logical import Plan, node
 from lineal.sql.plans.syntax import Syntax
 from lineal.types.datatypes import StructType
-
-node = dataclass(frozen=True, eq=False)
 
 
 class Relation:

@@ -54,6 +54,8 @@ class HashAggregate(Aggregate):
 class PhysicalJoin(Join):
     strategy: str = ""  # Broadcast or Shuffled, or neither within one partition
     build_left: bool = False
+    # Whether it has no keys, but an inequality by which both sides are sorted.
+    by_sorting: bool = False
 
 
 @node

@@ -8,7 +8,7 @@ from lineal.sql.plans import expressions as e
 from lineal.sql.plans import logical as p
 from lineal.sql.plans import parsed
 from lineal.sql.plans import physical as x
-from lineal.sql.plans.joins import is_range_join, split_condition
+from lineal.sql.plans.joins import split_condition
 from lineal.sql.plans.literals import literal_text
 from lineal.sql.plans.logic import TRUE, all_of
 from lineal.sql.plans.syntax import listed
@@ -56,7 +56,8 @@ def text(node: e.Expr) -> str:
         case e.Over():
             ends = [literal_text(each) if each else "unbounded" for each in node.frame[1:]]
             frame = f"{node.frame.unit.lower()} {ends[0]} to {ends[1]}"
-            return f"{text(node.function)} over ({_list(node.partition)}, {_list(node.order)}, {frame})"
+            window = f"{_list(node.partition)}, {_list(node.order)}, {frame}"
+            return f"{text(node.function)} over ({window})"
         case e.Subquery():
             return f"{node.kind}-subquery {_list(node.children)}"
     raise AssertionError(node)
@@ -77,7 +78,8 @@ def heading(plan: p.Plan) -> str:
         return plan.source.name
     if isinstance(plan, x.PhysicalJoin):
         hashed = bool(split_condition(plan)[0])
-        return f"{plan.strategy}{'Hash' if hashed else 'Range' if is_range_join(plan) else 'NestedLoop'}Join"
+        method = "Hash" if hashed else "Range" if plan.by_sorting else "NestedLoop"
+        return f"{plan.strategy}{method}Join"
     return (
         plan.name if isinstance(plan, p.MapBatches) else type(plan).__name__.removeprefix("Local")
     )
@@ -154,7 +156,8 @@ def details(plan: p.Plan) -> dict[str, str]:
 def line(plan: p.Plan) -> str:
     name, said = heading(plan), details(plan)
     if isinstance(plan, p.Scan):
-        return f"{name} {_list(plan.output)} {', '.join(f'{k}: {v}' for k, v in said.items())}".rstrip()
+        notes = ", ".join(f"{key}: {value}" for key, value in said.items())
+        return f"{name} {_list(plan.output)} {notes}".rstrip()
     if isinstance(plan, x.HashAggregate):
         return f"{name}(keys={said['Keys']}, functions={said['Functions']})"
     return f"{name} {', '.join(said.values())}".rstrip()

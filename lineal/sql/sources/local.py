@@ -63,10 +63,7 @@ class RangeSource(Source):
         return ColumnStatistics(self.rows(), (ends[0], ends[1]))
 
     def describe(self, request: Request) -> dict[str, str]:
-        numbers = self._numbers
-        return {
-            "Range": f"({numbers.start}, {numbers.stop}, step={numbers.step}, splits={self._slices})"
-        }
+        return {"Numbers": repr(self._numbers), "Splits": str(self._slices)}
 
     def read(self, request: Request, whole: bool) -> Sequence[Split]:
         slices = _slices(self._numbers, 1 if whole else self._slices)
