@@ -64,6 +64,8 @@ def parse_zone(name: str) -> tzinfo:
     from zoneinfo import ZoneInfo
 
     try:
+        if name[:1].islower():  # files such as `localtime` lie among the regions
+            raise KeyError(name)
         return ZoneInfo(name)
     except (KeyError, OSError, ValueError):
         raise ValueError(f"unknown time zone {name!r}") from None

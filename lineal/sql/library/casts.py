@@ -194,9 +194,14 @@ def _from_time(site: Site, value: Expr, kind: t.DataType, mode: str) -> Expr | N
     source = value.type
     if isinstance(source, k.DATETIMES) and isinstance(kind, k.DATETIMES):
         clock = clocks.clock_of(value, site.settings.zone) if source == k.TIMESTAMP else value
+        if source == k.DATE:  # the kernel's own cast does not call an overflow by that name
+            code = f"make_timestamp(({{0}} - DATE '1970-01-01') * {UNIT_SIZES['day']})"
+            clock = step(
+                f"TRY({code})" if mode == "try" else code, value, k.TIMESTAMP_NTZ, mode == "try"
+            )
         if kind == k.TIMESTAMP:
-            return clocks.instant_of(step("{0}", clock, k.TIMESTAMP_NTZ), site.settings.zone)
-        return step("{0}", clock, kind)
+            return clocks.instant_of(clock, site.settings.zone)
+        return clock if clock.type == kind else step("{0}", clock, kind)
     if isinstance(source, t.TimeType) and isinstance(kind, k.MOMENTS):
         today = site.apply("current_date")
         return cast(site, site.native("({0} + {1})", k.TIMESTAMP_NTZ, today, value), kind, mode)
