@@ -59,7 +59,8 @@ class StageBuilder:
     ) -> BaseRDD:
         query, inputs = generate(plan, columns)
         large = any(getattr(each, "large", False) for each in inputs)
-        return KernelRDD(heading(plan), query, feeds, self._engine.workers if large else 1)
+        name = " > ".join(dict.fromkeys(map(heading, _from_inputs(plan))))
+        return KernelRDD(name, query, feeds, self._engine.workers if large else 1)
 
     def _feeds(self, inputs: list[p.Plan]) -> list[Feed]:
         feeds = [Feed(self._rows(each), isinstance(each, x.BroadcastExchange)) for each in inputs]
@@ -144,6 +145,13 @@ class _AwaitingRDD(BaseRDD):
 
     def _inputs(self, index: int) -> Iterable[tuple[Dependency, int]]:
         return ()
+
+
+def _from_inputs(plan: p.Plan) -> list[p.Plan]:
+    """The scans and operators of one query, in the order in which rows pass them."""
+    if not is_fused(plan):
+        return [plan] if isinstance(plan, p.Scan) else []
+    return [*(each for child in plan.children for each in _from_inputs(child)), plan]
 
 
 def _schema_of(plan: p.Plan) -> pa.Schema:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from lineal.io.formats.base import Run
 from lineal.io.scan import Table
 from lineal.sql.errors import PySparkTypeError
 from lineal.types.arrow import to_arrow_schema
@@ -16,7 +17,7 @@ def parse_strings(
     records: Iterator[str | bytes],
     file_format: str,
     options: Mapping[str, str],
-    open_table: Callable[[str], Table],
+    open_table: Callable[[str, Run], Table],
 ) -> tuple[pa.Table, StructType]:
     """They pass through a file of the driver's, so that the format's own reader parses them."""
     has_header = any(k.lower() == "header" and v.lower() == "true" for k, v in options.items())
@@ -35,7 +36,7 @@ def parse_strings(
                 file.write(line + b"\n")
             if not file.tell():
                 file.write(b"\n")
-        table = open_table(path.as_uri())
+        table = open_table(path.as_uri(), lambda work, parts: list(map(work, parts)))
         scan, partitions = table.scan()
         batches = [batch for pieces in partitions for batch in scan.batches(pieces)]
     return pa.Table.from_batches(batches, to_arrow_schema(table.schema)), table.schema
