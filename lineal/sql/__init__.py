@@ -1,4 +1,4 @@
-"""DataFrames and SQL. `SparkSession` and `Row` work on the core install; a query needs the extra."""
+"""DataFrames and SQL. `SparkSession` and `Row` work on the core install; queries need more."""
 
 from typing import TYPE_CHECKING
 

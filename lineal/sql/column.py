@@ -23,7 +23,7 @@ def as_value(value: Any) -> s.Syntax:
     """A column's expression, or else a constant."""
     if isinstance(value, Column):
         return value._syntax
-    if isinstance(value, list | tuple) or getattr(value, "ndim", 0):
+    if isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0:
         return s.apply("array", *map(as_value, value))
     return s.Constant(literal_of(value))
 

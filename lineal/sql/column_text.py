@@ -11,6 +11,8 @@ def text_of(node: s.Syntax) -> str:
     match node:
         case s.Constant(literal) if isinstance(literal.value, str):
             return f"'{literal.value}'"
+        case s.Pinned(attribute=attribute):
+            return ".".join([*attribute.qualifier, str(node)])
         case s.Apply("[]", (owner, key)):
             return f"{text_of(owner)}[{text_of(key)}]"
         case s.Apply("case", arguments):

@@ -73,7 +73,7 @@ class GroupedData:
     cogroup = python.cogroup
 
     def pivot(self, pivot_col: str, values: Sequence[Any] | None = None) -> GroupedData:
-        """With a column of aggregates for each value of a column. Finding the values takes a job."""
+        """With a column of aggregates for each value of a column. Finding them takes a job."""
         if self._pivot or self._sets is not None:
             raise UnsupportedOperationException("pivot is supported once, and only after groupBy")
         column = Column(as_column(pivot_col))

@@ -14,6 +14,7 @@ from lineal.context.reading import run_over_splits
 from lineal.errors import LinealError
 from lineal.io.commit import Output
 from lineal.io.errors import MalformedInputError
+from lineal.io.formats.base import Run
 from lineal.io.scan import Table
 from lineal.io.staging import Part, Staging
 from lineal.io.stores import Stores
@@ -138,18 +139,17 @@ class DataFrameReader(_Configured):
         path, chosen = self._settled(path, format, options)
         state, schema = self._state, self._schema if schema is None else schema
         schema = as_type(schema) if isinstance(schema, str) else schema
-        run, conf = partial(run_over_splits, state.context), state.session.conf.getAll
-        parallelism = state.settings.parallelism
+        conf, parallelism = state.session.conf.getAll, state.settings.parallelism
 
-        def table_of(path: Any) -> Table:
+        def table_of(path: Any, run: Run) -> Table:
             # In a list, a comma is part of the name.
             paths = list(path) if isinstance(path, list | tuple) else [path]
             return Table(self._format, paths, schema, chosen, conf, parallelism, run)
 
         with _spark_errors():
             if (records := self._strings(path)) is None:
-                return state.scan(FileSource(self._format, table_of(path)))
-            run = lambda function, partitions: list(map(function, partitions))  # noqa: E731
+                table = table_of(path, partial(run_over_splits, state.context))
+                return state.scan(FileSource(self._format, table))
             rows, columns = parse_strings(records, self._format, chosen, table_of)
         return state.scan(LocalSource(rows, columns, parallelism))
 
@@ -229,6 +229,11 @@ class DataFrameWriter(_Configured):
         self._partition_by = flattened(cols)
         return self
 
+    def clusterBy(self, *cols: Any) -> Self:
+        """Advice on a table's layout. As in Spark, it does not change the files under a path."""
+        self._frame.select(*cols)
+        return self
+
     def save(
         self,
         path: Any = None,
@@ -284,7 +289,6 @@ class DataFrameWriter(_Configured):
     )
 
     bucketBy = Unsupported(NO_TABLES)
-    clusterBy = Unsupported(NO_TABLES)
     insertInto = Unsupported(NO_TABLES)
     saveAsTable = Unsupported(NO_TABLES)
     sortBy = Unsupported(NO_TABLES)

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from lineal.conf import SparkConf
 from lineal.context.core import SparkContext
-from lineal.rdd.api.core import RDD
 from lineal.sql.conf import RuntimeConfig, as_text
 from lineal.sql.errors import PySparkRuntimeError
 from lineal.sql.extra import require_extra
@@ -153,7 +152,7 @@ class SparkSession:
 
         With keywords, `{name}` in the text stands for a value, a `Column` or a `DataFrame`.
 
-        >>> spark.sql("SELECT id FROM {ids} WHERE id > :low", {"low": 1}, ids=spark.range(3)).collect()
+        >>> spark.sql("SELECT id FROM {t} WHERE id > :low", {"low": 1}, t=spark.range(3)).collect()
         [Row(id=2)]
         """
         state = self._state
@@ -181,8 +180,8 @@ class SparkSession:
         state = self._state
         from lineal.sql.creating import from_range
 
-        bounds = (0, start) if end is None else (start, end)
-        return from_range(state, builtins.range(*map(int, bounds), int(step)), numPartitions)
+        start, end = (0, start) if end is None else (start, end)
+        return from_range(state, builtins.range(int(start), int(end), int(step)), numPartitions)
 
     def createDataFrame(
         self,
@@ -264,15 +263,3 @@ class SparkSession:
         from lineal.sql.readwriter import DataFrameReader
 
         return DataFrameReader(state)
-
-
-def _to_frame(self: RDD[Any], schema: Any = None, sampleRatio: float | None = None) -> DataFrame:
-    """As `createDataFrame` of the active session. An RDD has it once `SparkSession` is imported.
-
-    >>> sc.parallelize([("Ada", 1815)]).toDF(["name", "born"])
-    DataFrame[name: string, born: bigint]
-    """
-    return SparkSession.builder.getOrCreate().createDataFrame(self, schema, sampleRatio)
-
-
-RDD.toDF = _to_frame  # type: ignore[attr-defined]

@@ -9,7 +9,7 @@ from lineal.rdd.api.core import RDD
 from lineal.sql.analyzer.relations import analyze
 from lineal.sql.analyzer.scope import backticked
 from lineal.sql.dataframe import DataFrame
-from lineal.sql.errors import AnalysisException, TempTableAlreadyExistsException
+from lineal.sql.errors import AnalysisException
 from lineal.sql.execution.caching import CachedSource, with_cached
 from lineal.sql.execution.query import QueryExecution
 from lineal.sql.library.registry import Function
@@ -87,7 +87,7 @@ class SessionState:
                 f"[TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS] {backticked(name)} has a dot"
             )
         if not replace and self.has_view(name):
-            raise TempTableAlreadyExistsException(
+            raise AnalysisException(
                 f"[TEMP_TABLE_OR_VIEW_ALREADY_EXISTS] There is already a view {backticked(name)}"
             )
         self._views_for(name)[_key(name)] = name, plan

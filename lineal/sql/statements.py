@@ -43,9 +43,8 @@ def run_statement(
             return _set(state, statement)
         case commands.CreateView(name, content, replace, if_missing):
             if isinstance(content, commands.FileView):
-                view = session.read.load(
-                    None, content.file_format, content.schema, **content.options
-                )
+                reader = session.read.options(**content.options)
+                view = reader.load(None, content.file_format, content.schema)
             else:
                 view = frame(content)
             if not (if_missing and state.has_view(name)):

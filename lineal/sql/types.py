@@ -16,6 +16,12 @@ class _Missing:
             f"{type(self).__name__} is not supported: use a struct, or JSON in a string"
         )
 
+    @classmethod
+    def fromWKB(cls, *args: Any) -> Any:
+        return cls()
+
+    parseJson = fromWKB
+
 
 _MISSING = "Geography GeographyType Geometry GeometryType UserDefinedType VariantType VariantVal"
 globals().update({name: type(name, (_Missing,), {}) for name in _MISSING.split()})

@@ -47,7 +47,7 @@ def ddl_of(field: t.StructField, separator: str = " ") -> str:
     text = f"{name}{separator}{_sql(field.dataType)}{'' if field.nullable else ' NOT NULL'}"
     if (comment := field.metadata.get("comment")) is None:
         return text
-    return text + " COMMENT '" + comment.replace("'", "\\'") + "'"
+    return text + " COMMENT '" + str(comment).replace("'", "\\'") + "'"
 
 
 def _sql(kind: t.DataType) -> str:

@@ -61,8 +61,8 @@ def test_a_session_hands_out_its_context(make_context):
         assert spark.sparkContext.getConf().get("spark.ui.enabled") == "false"
         assert SparkSession.builder.config("a", 1).getOrCreate() is spark
         assert (spark.sparkContext.defaultParallelism, spark.conf.get("a")) == (3, "1")
-        with pytest.raises(UnsupportedError, match="sparkContext"):
-            spark.read.csv("x")
+        with pytest.raises(UnsupportedError, match="no streams"):
+            spark.readStream.csv("x")
     assert SparkSession.getActiveSession() is None
 
 
@@ -73,7 +73,8 @@ def test_the_core_needs_no_heavy_import(run_script, tmp_path):
         import sys
         from lineal.sql import SparkSession
         words = SparkSession.builder.getOrCreate().sparkContext.textFile("a.txt").flatMap(str.split)
-        heavy = lambda _: [name for name in ("pyarrow", "numpy") if name in sys.modules]
+        HEAVY = "pyarrow", "numpy", "duckdb", "sqlglot"
+        heavy = lambda _: [name for name in HEAVY if name in sys.modules]
         assert words.distinct().flatMap(heavy).collect() == heavy(0) == []
         """
     )

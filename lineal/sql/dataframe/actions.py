@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain
 from operator import itemgetter
@@ -77,7 +77,7 @@ def foreach(self: DataFrame, f: Callable[[Row], object]) -> None:
     rdd(self).foreach(f)
 
 
-def foreachPartition(self: DataFrame, f: Callable[[Iterator[Row]], object]) -> None:
+def foreachPartition(self: DataFrame, f: Callable[[Iterable[Row]], object]) -> None:
     """Call a function with the rows of each partition, in the workers."""
     rdd(self).foreachPartition(f)
 

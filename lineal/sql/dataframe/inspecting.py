@@ -56,7 +56,7 @@ def semanticHash(self: DataFrame) -> int:
 def _canonical(root: p.Plan) -> tuple[Hashable, ...]:
     """The plan as a flat list, with its columns numbered in the order in which they appear."""
     numbers, fresh = dict[int, int](), count()
-    tokens, stack = list[Hashable](), list[Any]([root])
+    tokens, stack = list[Any](), list[Any]([root])
     while stack:
         match node := stack.pop():
             case p.SubqueryAlias():
@@ -77,7 +77,7 @@ def _canonical(root: p.Plan) -> tuple[Hashable, ...]:
                 tokens.append(len(node))
                 stack += node
             case RangeSource():
-                tokens.append(node.describe(None)["Range"])  # type: ignore[arg-type]
+                tokens.append(str(node.describe(None)))  # type: ignore[arg-type]
             case Source():
                 tokens.append(id(node))
             case _:

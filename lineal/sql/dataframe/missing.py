@@ -84,6 +84,8 @@ def fillna(self: DataFrame, value: Any, subset: Subset = None) -> DataFrame:
         values = {_chosen(self, name)[0]: each for name, each in value.items() if _family(each)}
     else:
         family = _family(value)
+        if type(value) is int and float(value) == value:  # as PySpark does
+            value = float(value)
         values = {x: value for x in _chosen(self, subset) if isinstance(x.type, family)}
 
     def filled(column: Column, attribute: Attribute) -> Column:

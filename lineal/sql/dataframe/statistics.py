@@ -141,8 +141,9 @@ class DataFrameStatFunctions:
     def __init__(self, df: DataFrame) -> None:
         self.df = df
 
-    approxQuantile, corr, cov = map(_forwarded, (approxQuantile, corr, cov))
-    crosstab, freqItems, sampleBy = map(_forwarded, (crosstab, freqItems, sampleBy))
+    approxQuantile, corr, cov = _forwarded(approxQuantile), _forwarded(corr), _forwarded(cov)
+    crosstab, freqItems = _forwarded(crosstab), _forwarded(freqItems)
+    sampleBy = _forwarded(sampleBy)
 
 
 def stat(self: DataFrame) -> DataFrameStatFunctions:

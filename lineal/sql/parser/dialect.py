@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable
+from itertools import zip_longest
 from typing import Any, ClassVar
 
 from sqlglot import exp
 from sqlglot.dialects.spark import Spark
 from sqlglot.errors import ParseError, SqlglotError
 from sqlglot.parsers.spark import SparkParser
-from sqlglot.tokens import TokenType
+from sqlglot.tokenizer_core import TokenType
 
 from lineal.sql.errors import ParseException, UnsupportedOperationException
 
@@ -17,6 +18,8 @@ Node = Any  # of sqlglot's
 _WORDY = ("CAST", "TRY_CAST", "EXTRACT", "SUBSTRING", "TRIM", "POSITION", "OVERLAY")
 _BITWISE = [(TokenType.PIPE, "|"), (TokenType.CARET, "^"), (TokenType.AMP, "&")]
 _SHIFTS = {">>>": [TokenType.GT] * 3, ">>": [TokenType.GT] * 2, "<<": [TokenType.LT] * 2}
+_ENDS = (TokenType.COMMA, TokenType.R_PAREN, TokenType.FROM)
+_NAMES = SparkParser.ID_VAR_TOKENS | {TokenType.IDENTIFIER}
 _UNIT = "(?:year|month|week|day|hour|minute|(?:milli|micro)?second)s?"
 _AMOUNT = re.compile(rf"(?:([+-]) )?0 ({_UNIT})\b(?: to ({_UNIT})\b)?")
 
@@ -33,12 +36,17 @@ def _marked(parse: Callable[[Any], Node]) -> Callable[[Any], Node]:
 class _AsWritten(Spark):
     class Tokenizer(Spark.Tokenizer):
         STRING_ESCAPES: ClassVar[Any] = ["\\", "'", '"']
+        KEYWORDS: ClassVar[Any] = Spark.Tokenizer.KEYWORDS | {
+            "!<": TokenType.GTE,
+            "!>": TokenType.LTE,
+            "VOID": TokenType.VOID,
+        }
 
     class Parser(SparkParser):
         FUNCTIONS: ClassVar[Any] = {}
         FUNCTION_PARSERS: ClassVar[Any] = {
             n: _marked(SparkParser.FUNCTION_PARSERS[n]) for n in _WORDY
-        }
+        } | {"SUBSTR": lambda self: self._parse_substr()}
         NO_PAREN_FUNCTION_PARSERS: ClassVar[Any] = {
             name: SparkParser.NO_PAREN_FUNCTION_PARSERS[name] for name in ("ANY", "CASE")
         }
@@ -52,6 +60,11 @@ class _AsWritten(Spark):
         TERM: ClassVar[Any] = SparkParser.TERM | {TokenType.DPIPE: exp.DPipe}
         ARRAY_CONSTRUCTORS: ClassVar[Any] = {}
         STRICT_CAST = True
+        EXTRACT_FUNCTIONS: ClassVar[Any] = {}
+        # `window` is also a function, by which rows can be grouped.
+        QUERY_MODIFIER_TOKENS: ClassVar[Any] = SparkParser.QUERY_MODIFIER_TOKENS - {
+            TokenType.WINDOW
+        }
 
         def _numbered_placeholder(self) -> Node:
             earlier = self._tokens[: self._index - 1]
@@ -80,6 +93,31 @@ class _AsWritten(Spark):
                 node = _call(symbol, node, self._parse_term())
             return node
 
+        def _parse_substr(self) -> Node:
+            node = self._parse_substring()
+            return _call("substr", *filter(None, map(node.args.get, ("this", "start", "length"))))
+
+        def _parse_statement(self) -> Node:
+            for comma, after in zip_longest(self._tokens, self._tokens[1:]):
+                if comma.token_type is TokenType.COMMA and (not after or after.token_type in _ENDS):
+                    self.raise_error("An item of the list is missing", comma)
+            if self._match(TokenType.TABLE, advance=False):
+                return self._parse_select()
+            return super()._parse_statement()
+
+        def _parse_select_query(self, *args: Any, **kwargs: Any) -> Node:
+            """`TABLE t` is a query."""
+            if (
+                not self._next
+                or self._next.token_type not in _NAMES
+                or not self._match(TokenType.TABLE)
+            ):
+                return super()._parse_select_query(*args, **kwargs)
+            query = exp.Select(
+                expressions=[exp.Star()], from_=exp.From(this=self._parse_table_parts())
+            )
+            return self._parse_set_operations(self._parse_query_modifiers(query))
+
         def _parse_value(self, values: bool = True) -> Node:
             """In `VALUES 1, 2 AS t`, the alias is the table's and not the last value's."""
             if self._match(TokenType.L_PAREN, advance=False):
@@ -89,7 +127,7 @@ class _AsWritten(Spark):
 
         def _parse_interval(self, *args: Any, **kwargs: Any) -> Node:
             """One literal, however many amounts it has, each with its own sign."""
-            start, words = self._index, []
+            start, words = self._index, list[str]()
             if not self._match(TokenType.INTERVAL):
                 return None
             while found := _AMOUNT.match(self._words_ahead()):

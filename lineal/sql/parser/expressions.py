@@ -8,10 +8,9 @@ from sqlglot import exp
 from lineal.sql.errors import AnalysisException
 from lineal.sql.parser import literals
 from lineal.sql.parser.dialect import Node, only, syntax_error, unsupported
+from lineal.sql.parser.windows import windowed
 from lineal.sql.plans import parsed
 from lineal.sql.plans import syntax as s
-from lineal.sql.plans.expressions import Frame, Literal
-from lineal.sql.plans.logic import ZERO
 from lineal.sql.plans.syntax import apply
 from lineal.sql.rewrites.spelling import constant
 from lineal.types.datatypes import NumericType
@@ -74,21 +73,10 @@ class ExpressionReader:
             )
             return apply("not", made) if kind in _NEGATED else made
         if kind in _UNARY:
-            if kind is exp.Neg and isinstance(node.this, exp.Literal) and not node.this.is_string:
-                return s.Constant(literals.number(f"-{node.this.this}"))
-            if kind is exp.Neg and isinstance(node.this, exp.Cast) and self._is_literal(node.this):
-                if isinstance(target := literals.data_type(node.this.to), NumericType):
-                    return s.Cast(
-                        s.Constant(literals.number(f"-{node.this.this.this}")), target, "LITERAL"
-                    )
-            operand = self.read(node.this)
-            if kind is exp.Not and isinstance(node.this, exp.Is):
-                if isinstance(operand, s.Apply) and operand.function == "isnull":
-                    return apply("isnotnull", *operand.arguments)
-            return apply(_UNARY[kind], operand)
+            return self._negative(node.this) if kind is exp.Neg else self._inverse(node)
         if kind in _WORDY:
             name, *places = _WORDY[kind]
-            only(node, *places, "zero_start", "clamp_position")  # the last are notes on the dialect
+            only(node, *places, "zero_start")  # which is a note on the dialect
             return apply(name, *self.all([node.args[x] for x in places if node.args.get(x)]))
         if kind in _BARE:
             only(node)
@@ -169,6 +157,22 @@ class ExpressionReader:
 
     # Operators
 
+    def _negative(self, node: Node) -> s.Syntax:
+        """The sign is part of a literal, whose size alone might not fit its type."""
+        if isinstance(node, exp.Literal) and not node.is_string:
+            return s.Constant(literals.number(f"-{node.this}"))
+        typed = isinstance(node, exp.Cast) and self._is_literal(node)
+        if typed and isinstance(target := literals.data_type(node.to), NumericType):
+            return s.Cast(s.Constant(literals.number(f"-{node.this.this}")), target, "LITERAL")
+        return apply(_UNARY[exp.Neg], self.read(node))
+
+    def _inverse(self, node: Node) -> s.Syntax:
+        inner = node.this
+        tests_null = isinstance(inner, exp.Is) and isinstance(inner.expression, exp.Null)
+        if tests_null and isinstance(node, exp.Not):
+            return apply("isnotnull", self.read(inner.this))
+        return apply(_UNARY[type(node)], self.read(inner))
+
     def _read_paren(self, node: Node) -> s.Syntax:
         return self.read(node.this)
 
@@ -230,9 +234,8 @@ class ExpressionReader:
         while arguments and isinstance(
             last := arguments[-1], exp.IgnoreNulls | exp.RespectNulls | exp.Distinct
         ):
-            if not isinstance(last, exp.Distinct) and isinstance(last.this, exp.Anonymous):
-                if name not in ("first", "last", "any_value"):
-                    break  # it belongs to the inner call
+            if isinstance(last.this, exp.Anonymous) and name not in ("first", "last", "any_value"):
+                break  # it belongs to the inner call
             if isinstance(last, exp.Distinct):
                 call, arguments[-1:] = replace(call, distinct=True), last.expressions
             else:
@@ -269,7 +272,7 @@ class ExpressionReader:
         first = next(iter(defaults))
         if len(given) < len(call.expressions) or first not in given or given.keys() - defaults:
             raise AnalysisException(
-                f"[UNRECOGNIZED_PARAMETER_NAME] `{call.name}` takes {', '.join(defaults)}, once each"
+                f"[UNRECOGNIZED_PARAMETER_NAME] `{call.name}` takes {', '.join(defaults)}"
             )
         return [given.get(name) or constant(default) for name, default in defaults.items()]
 
@@ -315,51 +318,12 @@ class ExpressionReader:
         return self._modified(node, ignore_nulls=True)
 
     def _read_respectnulls(self, node: Node) -> s.Syntax:
-        call = node.this.find(exp.Anonymous)
-        if call and call.name.lower().startswith(("collect_", "array_agg")):
-            raise unsupported(node)  # only for these is it not the default
-        return self.read(node.this)
+        return self._modified(node, ignore_nulls=False)
 
     def _read_withingroup(self, node: Node) -> s.Syntax:
         return self._modified(node, order=self.all(node.expression.expressions))
 
-    def _read_window(self, node: Node) -> s.Syntax:
-        spec, seen = node, set()
-        only(node, "this", "alias", "over", "partition_by", "order", "spec")
-        while name := spec.args.get("alias"):
-            if any(spec.args.get(each) for each in ("partition_by", "order", "spec")):
-                raise unsupported(spec)
-            if name.name.lower() not in self.windows.keys() - seen:
-                raise AnalysisException(
-                    f"[MISSING_WINDOW_SPECIFICATION] There is no window `{name.name}`"
-                )
-            seen.add(name.name.lower())
-            spec = self.windows[name.name.lower()]
-        order, frame = spec.args.get("order"), spec.args.get("spec")
-        partition = self.all(spec.args.get("partition_by") or ())
-        keys = self.all(order.expressions if order else ())
-        return s.Windowed(self.read(node.this), partition, keys, frame and self._frame(frame))
-
-    def _frame(self, node: Node) -> Frame:
-        only(node, "kind", "start", "start_side", "end", "end_side")
-
-        def bound(name: str, open_side: str) -> Literal | None:
-            offset, side = node.args.get(name), str(node.args.get(f"{name}_side")).upper()
-            if offset is None or offset == "CURRENT ROW":
-                return ZERO
-            if offset == "UNBOUNDED" and side == open_side:
-                return None
-            if offset == "UNBOUNDED" or not isinstance(size := self.read(offset), s.Constant):
-                raise syntax_error(self.text, f"a frame cannot {name} at {offset} {side}")
-            value = size.literal.value
-            if not isinstance(value, int | float) and not hasattr(value, "quantize"):
-                raise syntax_error(self.text, f"the offset of a frame cannot be {size}")
-            return Literal(-value if side == "PRECEDING" else value, size.literal.type)
-
-        unit = node.args["kind"].upper()
-        if unit not in ("ROWS", "RANGE"):
-            raise unsupported(node)
-        return Frame(unit, bound("start", "PRECEDING"), bound("end", "FOLLOWING"))
+    _read_window = windowed
 
     # The parts of clauses
 

@@ -24,7 +24,10 @@ def number(text: str) -> Literal:
 
 
 def data_type(node: Node) -> DataType:
-    return k.type_named(node.sql("spark"))
+    if node.is_type("null"):
+        return k.NULL
+    # sqlglot would write TIME as TIMESTAMP for Spark.
+    return k.type_named(node.sql(None if node.is_type("time") else "spark"))
 
 
 def interval(node: Node) -> Literal:

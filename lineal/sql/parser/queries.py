@@ -28,7 +28,7 @@ def parse_expression(text: str) -> s.Syntax:
 
 
 class QueryReader(ExpressionReader):
-    def query(self, node: Node) -> parsed.Relation:  # type: ignore[override]
+    def query(self, node: Node) -> parsed.Relation:
         relation: parsed.Relation
         if isinstance(node, exp.Select):
             outer, self.windows = (
@@ -129,6 +129,8 @@ class QueryReader(ExpressionReader):
         only(node, "expressions", "all", "rollup", "cube", "grouping_sets")
         if node.args.get("all"):
             return None, None
+        if not any(node.args.values()):
+            raise syntax_error(self.text, "GROUP BY needs at least one key")
         keys: list[s.Syntax] = []
 
         def places(each: Node) -> list[int]:

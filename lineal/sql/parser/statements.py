@@ -20,7 +20,7 @@ from lineal.types.datatypes import StructType
 # sqlglot keeps the rest of these statements as text.
 _LEADING = re.compile(
     r"(?is)(?:\s|--[^\n]*+|/\*.*?\*/)*+"
-    rf"(explain|set|reset|table|{WORDS}|{TABLE_WORDS}"
+    rf"(explain|set|reset|{WORDS}|{TABLE_WORDS}"
     r"|create\s+(?:or\s+replace\s+|external\s+)?table|(?:create|drop)\s+(?:database|schema))\b(.*)"
 )
 _MODE = re.compile(r"(?is)\s*(extended|codegen|cost|formatted)?\b(.*)")
@@ -47,8 +47,6 @@ def parse_statement(
 def _by_first_word(
     word: str, rest: str, parameters: Mapping[str, Syntax]
 ) -> parsed.Relation | commands.Command:
-    if word == "table":
-        return parse_statement(f"SELECT * FROM {rest}", parameters)
     if word == "explain":
         mode, text = _MODE.match(rest).groups("simple")  # type: ignore[union-attr]
         return commands.Explain(_query(parameters, text), mode.lower())

@@ -20,7 +20,7 @@ def sampled(reader: ExpressionReader, relation: parsed.Relation, node: Node) -> 
     if not all(each.is_number for each in clause.args.values() if each):
         raise unsupported(clause)
     given = {name: each.to_py() for name, each in clause.args.items() if each}
-    part = given.get("percent", given.get("bucket_numerator"))
+    part = given["percent" if "percent" in given else "bucket_numerator"]
     whole = given.get("bucket_denominator", 100)
     if not 0 <= part <= whole or not whole:
         raise ParseException("A sample must be from none to all of a table")
@@ -58,7 +58,7 @@ def _unpivot(
     reader: ExpressionReader, relation: parsed.Relation, clause: Node, field: Node
 ) -> parsed.Relation:
     def members(node: Node) -> list[Node]:
-        return node.expressions if isinstance(node, exp.Tuple) else [node.unnest()]  # type: ignore[no-any-return]
+        return node.expressions if isinstance(node, exp.Tuple) else [node.unnest()]
 
     rows = [(reader.all(members(each.unalias())), each.alias or None) for each in field.expressions]
     names = [each.name for part in clause.expressions for each in members(part)]

@@ -47,6 +47,8 @@ def _with_headings(request: Pivot, child: parsed.Analyzed) -> parsed.Relation:
         steps = partial(_by_result_types, request, headings, child)
         return parsed.Rewrite(_grouped(request, child), "Pivot", steps)
 
+    if any(isinstance(each, s.Name | s.Pinned) for each in written(request.values)):
+        raise AnalysisException("[NON_LITERAL_PIVOT_VALUES] The values to pivot must be constants")
     texts = [
         named(constant(x.names[0]) if isinstance(x, s.Alias) else s.Cast(x, k.STRING), "heading")
         for x in request.values
