@@ -7,7 +7,7 @@ from lineal.sql.errors import (
 )
 from lineal.sql.library.registry import function
 from lineal.sql.library.site import Site
-from lineal.sql.library.structures import array_of, field_of, named_struct
+from lineal.sql.library.structures import array_of, field_of, named_struct, without_negative_zeros
 from lineal.sql.plans import types as k
 from lineal.sql.plans.expressions import Expr, Literal
 from lineal.sql.plans.logic import raising
@@ -126,4 +126,4 @@ def map_of(site: Site, keys: Expr, values: Expr) -> Expr:
     )
     kind = t.MapType(keys.type.elementType, values.type.elementType, values.type.containsNull)
     code = f"CASE WHEN {{0}} IS NULL OR {{1}} IS NULL THEN NULL {checks} ELSE map({{0}}, {{1}}) END"
-    return site.native(code, kind, keys, values, name="map")
+    return site.native(code, kind, without_negative_zeros(keys), values, name="map")

@@ -1,20 +1,26 @@
 """Aggregate functions. Each is an expression over the kernel's reductions, so any can be windowed."""
 
-from lineal.sql.errors import AnalysisException, IllegalArgumentException
+from decimal import Decimal
+from fractions import Fraction
+
+from lineal.sql.errors import AnalysisException, ArithmeticException, IllegalArgumentException
+from lineal.sql.kernel.types import kernel_type
 from lineal.sql.library import decimals
 from lineal.sql.library.casts import wrapped
 from lineal.sql.library.comparison import sort_key
 from lineal.sql.library.registry import function
 from lineal.sql.library.site import Site
-from lineal.sql.library.structures import array_of, named_struct
+from lineal.sql.library.structures import named_struct
 from lineal.sql.plans import logic
 from lineal.sql.plans import types as k
 from lineal.sql.plans.expressions import ORDERED, Expr, Literal, Ordering, Reduction
 from lineal.types import datatypes as t
 
 _LARGEST_DEVIATION = 0.391
+_SPARE_DIGITS = 10  # that a sum has beyond those of its decimals
+_HALF = 10**19
+_WHOLE = t.DecimalType(t.MAX_PRECISION, 0)
 _SUM = Reduction("sum", "sum", merge="sum")
-_LIST = Reduction("collect_list", "list", traits=ORDERED)
 
 
 def gathered(site: Site, col: Expr) -> Expr:
@@ -68,17 +74,54 @@ def total(site: Site, col: Expr) -> Expr:
     """The sum of the values that are not null."""
     kind, reduction = col.type, _SUM
     if isinstance(kind, t.DecimalType):
-        kind = decimals.bounded(kind.precision + 10, kind.scale)
-    elif isinstance(kind, t.IntegralType):
-        kind = k.LONG
-        if site.mode == "legacy":
-            reduction = reduction._replace(finish=wrapped("{0}", k.LONG))
-    elif isinstance(kind, k.FLOATING):
-        col, kind = site.cast(col, k.DOUBLE), k.DOUBLE
+        return _decimal_total(site, col, kind)
+    if isinstance(kind, k.FLOATING):
+        return site.aggregate(_SUM, k.DOUBLE, site.cast(col, k.DOUBLE))
+    kind = k.LONG if isinstance(kind, t.IntegralType) else kind
+    if site.mode == "try":
+        exact = site.aggregate(_SUM, _WHOLE, col)
+        return site.native(f"TRY_CAST({{0}} AS {kernel_type(kind)})", kind, exact)
+    if site.mode == "legacy" and kind == k.LONG:
+        reduction = reduction._replace(finish=wrapped("{0}", k.LONG))
     return site.aggregate(reduction, kind, col)
 
 
-@function("avg mean", "col: numeric|interval")
+def _decimal_total(site: Site, col: Expr, given: t.DecimalType) -> Expr:
+    kind = decimals.bounded(given.precision + _SPARE_DIGITS, given.scale)
+    if kind.precision == given.precision + _SPARE_DIGITS:
+        return site.aggregate(_SUM, kind, col)
+
+    def beyond(digits: int) -> str:
+        most = f"'{Decimal(f'{10**digits - 1}e-{kind.scale}'):f}'::{kernel_type(kind)}"
+        return f"{{0}} NOT BETWEEN -{most} AND {most}"
+
+    if site.mode == "ansi":
+        # The kernel notices only when 128 bits overflow, which is some way past 38 digits.
+        message = f"'[ARITHMETIC_OVERFLOW] The sum does not fit in {k.type_sql(kind)}. Use try_sum to get null'"
+        code = f"CASE WHEN {beyond(kind.precision)} THEN {logic.raising(ArithmeticException, message)} ELSE {{0}} END"
+        return site.native(code, kind, site.aggregate(_SUM, kind, col), name="checked", text="{0}")
+    # The kernel's overflow cannot be caught, so the rare values that could cause one are summed in halves.
+    large = beyond(kind.precision - _SPARE_DIGITS)
+    digits = "CAST(replace(CAST({0} AS VARCHAR), '.', '') AS HUGEINT)"
+    parts = [site.native(f"CASE WHEN {large} THEN 0 ELSE {{0}} END", kind, col)] + [
+        site.native(
+            f"CASE WHEN {large} THEN {digits} {split} {_HALF} END", _WHOLE, col, nullable=True
+        )
+        for split in ("//", "%")
+    ]
+    small, high, low = (site.aggregate(_SUM, each.type, each) for each in parts)
+    whole = site.per_row(_recombined, kind, small, high, low, Literal(kind.scale, k.INT))
+    return logic.case([(logic.is_null(high), small)], whole)
+
+
+def _recombined(small: Decimal, high: Decimal, low: Decimal, scale: int) -> Decimal | None:
+    digits = int(Fraction(small) * 10**scale) + int(high) * _HALF + int(low)
+    return Decimal(f"{digits}e-{scale}") if abs(digits) < 10**t.MAX_PRECISION else None
+
+
+@function("avg", "col: numeric|interval")
+@function("mean", "col: numeric|interval", in_python=False)
+@function("py:mean", "col: numeric|interval", label="avg({0})")
 def average(site: Site, col: Expr) -> Expr:
     """The mean of the values that are not null."""
     kind = col.type
@@ -92,6 +135,25 @@ def average(site: Site, col: Expr) -> Expr:
     return site.native(
         "({0} / {1})", k.DOUBLE, summed, count(site, col), text="({0} / {1})", strict=True
     )
+
+
+@function("try_sum try_avg", "col: numeric|interval")
+def _attempt(site: Site, col: Expr) -> Expr:
+    """The sum or the mean, or null if it overflows."""
+    site.mode = "try"
+    return (total if site.name == "try_sum" else average)(site, col)
+
+
+@function("py:product", "col: double")
+def _product(site: Site, col: Expr) -> Expr:
+    """The product of the values that are not null."""
+    return site.aggregate(Reduction("product", "product", merge="product"), k.DOUBLE, col)
+
+
+@function("bit_and bit_or bit_xor", "col: integral")
+def _bits(site: Site, col: Expr) -> Expr:
+    """The bits that are set in all of the values, in any, or in an odd number of them."""
+    return site.aggregate(Reduction(site.name, site.name, merge=site.name), col.type, col)
 
 
 @function("min max", "col: orderable")
@@ -116,18 +178,6 @@ def _first_or_last(site: Site, col: Expr, ignore_nulls: Literal | None) -> Expr:
     # A part of a group whose rows were all filtered out must not pass for a null.
     reduction = Reduction(name, name, "" if skips or site.where else name, traits=ORDERED)
     return site.aggregate(reduction, col.type, col, where=logic.is_not_null(col) if skips else None)
-
-
-@function("collect_list array_agg collect_set", "col: any")
-def collect(site: Site, col: Expr) -> Expr:
-    """The values that are not null, as an array; for `collect_set`, each once."""
-    if site.name == "array_agg":
-        site.label = f"collect_list({'DISTINCT ' * site.distinct}{site.labels[0]})"
-    kind, distinct = t.ArrayType(col.type, False), site.distinct
-    site.distinct = distinct or site.name == "collect_set"
-    found = site.aggregate(_LIST, kind, col, where=logic.is_not_null(col))
-    site.distinct = distinct
-    return logic.coalesce(found, site.cast(array_of([]), kind))
 
 
 @function("bool_and every bool_or some", "col: boolean")

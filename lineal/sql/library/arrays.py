@@ -17,14 +17,16 @@ ZERO_INDEX = raising(
 )
 
 
-def item_type(site: Site, a: t.DataType, b: t.DataType) -> t.DataType:
+def item_type(
+    site: Site, a: t.DataType, b: t.DataType, problem: str = "ARRAY_FUNCTION_DIFF_TYPES"
+) -> t.DataType:
     """The type in which items of two types meet. Text does not become a number, nor the reverse."""
     kind = coercion.wider(a, b, site.settings)
     if kind is None and k.same_shape(a, b):
         return a
     if kind is None or _mixes_text(a, b):
         shown = f"{k.type_sql(a)} and {k.type_sql(b)}"
-        raise site.mismatch(f"{shown} are different types", "ARRAY_FUNCTION_DIFF_TYPES")
+        raise site.mismatch(f"{shown} are different types", problem)
     return kind
 
 
@@ -83,7 +85,8 @@ def _contains(site: Site, col: Expr, value: Expr) -> Expr:
 @function("array_position", "col: array, value: lit any")
 def _position(site: Site, col: Expr, value: Expr) -> Expr:
     """Where the value first comes, counted from 1, or 0 if it does not."""
-    code = "CASE WHEN {0} IS NOT NULL AND {1} IS NOT NULL THEN coalesce(list_position({0}, {1}), 0) END"
+    found = "coalesce(list_position({0}, {1}), 0)"
+    code = f"CASE WHEN {{0}} IS NOT NULL AND {{1}} IS NOT NULL THEN {found} END"
     return site.native(code, k.LONG, *sought(site, col, value), strict=True)
 
 
@@ -101,14 +104,14 @@ def _element_at(site: Site, col: Expr, key: Expr) -> Expr:
         )
         failure = raising(ArrayIndexOutOfBoundsException, message)
         outside = f"WHEN {{1}} > len({{0}}) OR {{1}} < -len({{0}}) THEN {failure}"
-    code = f"CASE WHEN {{1}} = 0 AND {{0}} IS NOT NULL THEN {ZERO_INDEX} {outside} ELSE {{0}}[{{1}}] END"
+    zero = f"WHEN {{1}} = 0 AND {{0}} IS NOT NULL THEN {ZERO_INDEX}"
+    code = f"CASE {zero} {outside} ELSE {{0}}[{{1}}] END"
     return site.native(code, array_type(col).elementType, col, index, nullable=True, strict=True)
 
 
 @function("get", "col: array, index: int")
 def _get(site: Site, col: Expr, index: Expr) -> Expr:
     """The item at an index counted from 0, or null if there is none."""
-    site.label = "{}[{}]".format(*site.labels)
     code = "{0}[CASE WHEN {1} >= 0 THEN CAST({1} AS BIGINT) + 1 END]"
     return site.native(code, array_type(col).elementType, col, index, nullable=True, strict=True)
 

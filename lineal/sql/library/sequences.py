@@ -3,6 +3,7 @@
 from lineal.sql.errors import IllegalArgumentException, SparkRuntimeException
 from lineal.sql.library.registry import function
 from lineal.sql.library.site import Site
+from lineal.sql.library.time_arithmetic import calendar_parts
 from lineal.sql.plans import types as k
 from lineal.sql.plans.expressions import Expr
 from lineal.sql.plans.literals import UNIT_SIZES
@@ -74,16 +75,12 @@ def _as_calendar(site: Site, step: Expr) -> Expr:
 def _times(site: Site, start: Expr, stop: Expr, step: Expr) -> Expr:
     """Each is the start plus a multiple of the step, so that a short month shifts no later one."""
     kind = start.type
-    months = "(12 * date_part('year', {0}) + date_part('month', {0}))"
-    days = "date_part('day', {0})"
-    rest = (
-        f"epoch_us({{0}} - to_months(CAST({months} AS INTEGER)) - to_days(CAST({days} AS INTEGER)))"
-    )
-    code = f"(({months} * 28 + {days}) * {_DAY} + {rest})"
+    parts = calendar_parts(site, step)
+    code = f"((CAST({{0}} AS BIGINT) * 28 + {{1}}) * {_DAY} + {{2}})"
     if kind == k.DATE:
         start, stop = site.cast(start, k.TIMESTAMP_NTZ), site.cast(stop, k.TIMESTAMP_NTZ)
-        code = f"CASE WHEN {months} = 0 AND {days} = 0 THEN {_FINER_THAN_DAYS} ELSE {code} END"
-    shortest = site.native(code, k.LONG, step)
+        code = f"CASE WHEN {{0}} = 0 AND {{1}} = 0 THEN {_FINER_THAN_DAYS} ELSE {code} END"
+    shortest = site.native(code, k.LONG, *parts)
     first, last = (site.native("epoch_us({0})", k.LONG, each) for each in (start, stop))
     # One more than seem to fit, since a day may be shorter than 24 hours.
     code = "range(len({0}) + CAST({1} <> {2} AS INTEGER))"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from lineal.sql.plans.expressions import Call, Expr, Operation
 from lineal.sql.plans.logic import name_of, slots
-from lineal.sql.plans.types import NULL
+from lineal.sql.plans.types import FLOATING, NULL
 from lineal.types import datatypes as t
 
 
@@ -51,3 +51,22 @@ def array_type(value: Expr) -> t.ArrayType:
 def map_type(value: Expr) -> t.MapType:
     assert isinstance(value.type, t.MapType)
     return value.type
+
+
+def without_negative_zeros(array: Expr) -> Expr:
+    """The items as they are kept in a set, or as the keys of a map."""
+    if not isinstance(array_type(array).elementType, FLOATING):
+        return array
+    code = "list_transform({0}, lambda x: CASE WHEN x = 0 THEN 0 ELSE x END)"
+    return Call(Operation("normalize", code, "{0}"), (array,), array.type, array.nullable)
+
+
+def as_nullable(kind: t.DataType) -> t.DataType:
+    """The type in which any part may be null."""
+    if isinstance(kind, t.ArrayType):
+        return t.ArrayType(as_nullable(kind.elementType))
+    if isinstance(kind, t.MapType):
+        return t.MapType(as_nullable(kind.keyType), as_nullable(kind.valueType))
+    if isinstance(kind, t.StructType):
+        return t.StructType.of([(each.name, as_nullable(each.dataType)) for each in kind])
+    return kind
