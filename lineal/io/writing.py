@@ -70,7 +70,8 @@ class Layout:
             return encoded.add_column(0, "", partitioning.directories(batch, keys, self.zone))
 
         with _Files(self, stored, staging, partition) as files:
-            for batch in _gather(map(encode, batches)):
+            encoded = map(encode, batches)
+            for batch in _gather(encoded) if keys or self.writer.wants_large_batches else encoded:
                 if not keys:
                     files.add("", batch)
                     continue

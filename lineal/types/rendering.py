@@ -14,6 +14,8 @@ from lineal.types.patterns import date_pattern
 from lineal.types.to_python import to_values
 from lineal.types.zones import clock_values
 
+_END = 1 << 31  # past the end of any text
+
 
 @dataclass(frozen=True)
 class TextRenderer:
@@ -30,6 +32,9 @@ class TextRenderer:
         if kind == pa.date32() and self.date_format:
             write = date_pattern(self.date_format).format
             return map_distinct(values, lambda day: write(datetime.combine(day, time())))
+        if kind == pa.date32():  # days repeat, and looking one up is quicker than writing it
+            encoded = values.dictionary_encode()
+            return encoded.dictionary.cast(pa.string()).take(encoded.indices)
         if kind == INSTANT:
             return self._instants(values)
         if kind == WALL_CLOCK:
@@ -56,8 +61,18 @@ class TextRenderer:
 
 
 def concat(*parts: pa.Array | str) -> pa.Array:
-    """Join texts row by row. A null in any part gives a null."""
-    return pc.binary_join_element_wise(*parts, "")
+    """Join texts row by row. A null in any part gives a null, and some part is an array."""
+    # Arrow adds a constant to one array several times faster than it joins one more part.
+    arrays, constant = [], ""
+    for part in parts:
+        if isinstance(part, str):
+            constant += part
+        else:
+            arrays.append(pc.binary_replace_slice(part, 0, 0, constant) if constant else part)
+            constant = ""
+    if constant:
+        arrays[-1] = pc.binary_replace_slice(arrays[-1], _END, _END, constant)
+    return arrays[0] if len(arrays) == 1 else pc.binary_join_element_wise(*arrays, "")
 
 
 def map_distinct(values: pa.Array, write: Callable[[Any], str]) -> pa.Array:
@@ -72,7 +87,7 @@ def _floats(values: pa.Array) -> pa.Array:
     # Arrow writes 2.0 as 2, which would be read back as an integer.
     whole = pc.ascii_is_decimal(pc.ascii_ltrim(texts, "-"))
     if pc.any(whole).as_py():
-        texts = concat(texts, pc.if_else(whole, ".0", ""))
+        texts = pc.if_else(whole, concat(texts, ".0"), texts)
     if b"n" in characters(texts):
         texts = pc.replace_substring(pc.replace_substring(texts, "nan", "NaN"), "inf", "Infinity")
     return texts

@@ -60,6 +60,8 @@ class Writer(ABC):
     extension: str
     # How many files a task may have open, each with its buffers.
     max_open_files = 200
+    # Whether what is written at once becomes a unit of the file, such as a row group.
+    wants_large_batches = True
 
     @abstractmethod
     def __init__(self, options: Options) -> None: ...

@@ -114,6 +114,7 @@ def misfit(name: str, shown: str, kind: DataType) -> str:
 
 class TextualWriter(Writer):
     suffix: ClassVar[str]
+    wants_large_batches = False
 
     def __init__(self, options: Options) -> None:
         self._codec = codec_named(options.text("compression", "codec"))

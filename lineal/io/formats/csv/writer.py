@@ -11,6 +11,8 @@ from lineal.types.datatypes import StructType
 from lineal.types.parsing import characters
 from lineal.types.rendering import concat
 
+_IN_NUMBERS = "0123456789+-.eNaInfity"
+
 
 class CsvWriter(TextualWriter):
     suffix = ".csv"
@@ -30,6 +32,7 @@ class CsvWriter(TextualWriter):
         # Other separators are quoted too, so that a reader is left in no doubt about the true one.
         others = b"".join(SEPARATORS).decode() + "\ufeff" if self._quote else ""
         self._marks = set(f"{self._sep}{self._quote}\r\n{others}")
+        self._bare_numbers = not self._quote_all and self._marks.isdisjoint(_IN_NUMBERS)
 
     def check(self, schema: StructType) -> None:
         refuse_nested(schema)
@@ -53,6 +56,9 @@ class CsvWriter(TextualWriter):
 
     def _fields(self, column: pa.Array, alone: bool) -> pa.Array:
         texts = self.renderer.column(column)
+        is_number = pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
+        if self._bare_numbers and is_number:
+            return texts
         if column.type == pa.string():
             texts = pc.ascii_ltrim_whitespace(texts) if self._trim_start else texts
             texts = pc.ascii_rtrim_whitespace(texts) if self._trim_end else texts

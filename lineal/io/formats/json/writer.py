@@ -30,17 +30,25 @@ class JsonWriter(TextualWriter):
 
     def _objects(self, names: list[str], arrays: list[pa.Array], length: int, end: str) -> pa.Array:
         # Each member is written with a comma before it, and the first comma becomes the brace.
-        parts: list[pa.Array | str] = [pa.repeat("", length)]
+        parts: list[pa.Array | str] = []
         for name, array in zip(names, arrays):
-            key, texts = f",{_quote(name)}:", self._values(array)
-            if texts.null_count and self._omit_nulls:
-                parts.append(concat(key, texts).fill_null(""))
+            key, value = f",{_quote(name)}:", self._parts(array)
+            if not array.null_count:
+                parts += [key, *value]
+            elif self._omit_nulls:
+                parts.append(concat(key, *value).fill_null(""))
             else:
-                parts += [key, texts.fill_null("null")]
-        members = concat(*parts, "}" + end)
-        if self._omit_nulls or not names:
-            return concat("{", pc.ascii_ltrim(members, ","))
-        return pc.binary_replace_slice(members, 0, 1, "{")
+                parts += [key, concat(*value).fill_null("null")]
+        if parts and isinstance(parts[0], str):
+            return concat("{" + parts[0][1:], *parts[1:], "}" + end)
+        members = concat(*parts or [pa.repeat("", length)], "}" + end)
+        return concat("{", pc.ascii_ltrim(members, ","))
+
+    def _parts(self, array: pa.Array) -> list[pa.Array | str]:
+        """What joins to the JSON of each value. Quotes are cheapest added with the names."""
+        if array.type == pa.string() or pa.types.is_temporal(array.type):
+            return ['"', _escaped(self.renderer.column(array)), '"']
+        return [self._values(array)]
 
     def _values(self, array: pa.Array) -> pa.Array:
         """The JSON of each value. A null stays null."""
@@ -70,8 +78,12 @@ class JsonWriter(TextualWriter):
 
 
 def _strings(texts: pa.Array) -> pa.Array:
+    return concat('"', _escaped(texts), '"')
+
+
+def _escaped(texts: pa.Array) -> pa.Array:
     # The backslash goes first, or those that escape the others would be escaped in turn.
     special = set(characters(texts).translate(None, _ORDINARY).decode())
     for mark in sorted(special, reverse=True):
         texts = pc.replace_substring(texts, mark, _quote(mark)[1:-1])
-    return concat('"', texts, '"')
+    return texts
