@@ -20,6 +20,7 @@ from lineal.sql.sources.rdds import RDDSource
 from lineal.sql.state import SessionState
 from lineal.types import datatypes as t
 from lineal.types.arrow import from_arrow, to_arrow_schema
+from lineal.types.forms import without_lengths
 from lineal.types.merging import TypeConflict, leaves, map_leaves
 
 _SAMPLE = 100
@@ -49,9 +50,7 @@ def from_data(
     bare = isinstance(given, t.DataType) and not isinstance(given, t.StructType)
     if isinstance(given, t.DataType):
         # A copy, since the program may go on to alter its own.
-        given = t.StructType(
-            given if isinstance(given, t.StructType) else [t.StructField("value", given)]
-        )
+        given = without_lengths(t.StructType().add("value", given) if bare else given)
     if isinstance(data, RDD):
         sample = [] if isinstance(given, t.StructType) else _sample(data, ratio)
         layout = _layout(sample, given, bare, verify)
@@ -148,6 +147,8 @@ def _from_pandas(frame: Any) -> pa.Table:
             values = series.astype(object).where(series.notna(), None)
             layout = _layout(list(zip(values)), [str(series.name)], False, True)
             columns.append(pa.Table.from_batches(layout.batches(list(zip(values))))[0])
+        if isinstance(columns[-1].type, pa.ExtensionType):  # a period would become a bare count
+            raise TypeConflict(f"in {series.name!r}, Spark has no type for {series.dtype}")
     return pa.table(columns, names=[str(each) for each in frame.columns])
 
 

@@ -13,6 +13,7 @@ from lineal.sql.plans.types import NESTED, STRING
 from lineal.sql.python import methods as python
 from lineal.sql.rewrites.pivoting import Pivot, pivot
 from lineal.types.datatypes import NumericType
+from lineal.unsupported import NO_STREAMS, Unsupported
 
 if TYPE_CHECKING:
     from lineal.sql.dataframe import DataFrame
@@ -71,6 +72,9 @@ class GroupedData:
     applyInArrow = python.applyInArrow
     applyInPandas = python.applyInPandas
     cogroup = python.cogroup
+    applyInPandasWithState = Unsupported(NO_STREAMS)
+    transformWithState = Unsupported(NO_STREAMS)
+    transformWithStateInPandas = Unsupported(NO_STREAMS)
 
     def pivot(self, pivot_col: str, values: Sequence[Any] | None = None) -> GroupedData:
         """With a column of aggregates for each value of a column. Finding them takes a job."""

@@ -20,8 +20,12 @@ DEFAULTS = {
     "spark.sql.ansi.enabled": "true",
     "spark.sql.autoBroadcastJoinThreshold": "10485760b",
     "spark.sql.caseSensitive": "false",
+    "spark.sql.execution.arrow.maxRecordsPerBatch": "10000",
+    "spark.sql.execution.arrow.pyspark.enabled": "true",
+    "spark.sql.execution.pythonUDF.arrow.enabled": "true",
     "spark.sql.files.maxPartitionBytes": "134217728b",
     "spark.sql.files.openCostInBytes": "4194304b",
+    "spark.sql.mapKeyDedupPolicy": "EXCEPTION",
     "spark.sql.optimizer.excludedRules": "",
     SHUFFLE_PARTITIONS: "200",
     "spark.sql.sources.default": "parquet",
@@ -33,6 +37,8 @@ _FIXED = {
     "spark.sql.ansi.doubleQuotedIdentifiers": "false",
     "spark.sql.charAsVarchar": "false",
     "spark.sql.decimalOperations.allowPrecisionLoss": "true",
+    "spark.sql.execution.pandas.structHandlingMode": "legacy",
+    "spark.sql.execution.pyspark.binaryAsBytes": "true",
     "spark.sql.files.ignoreCorruptFiles": "false",
     "spark.sql.files.ignoreMissingFiles": "false",
     "spark.sql.function.concatBinaryAsString": "false",
@@ -41,7 +47,6 @@ _FIXED = {
     "spark.sql.groupByOrdinal": "true",
     "spark.sql.jsonGenerator.ignoreNullFields": "true",
     "spark.sql.legacy.timeParserPolicy": "corrected",
-    "spark.sql.mapKeyDedupPolicy": "exception",
     "spark.sql.orderByOrdinal": "true",
     "spark.sql.parquet.binaryAsString": "false",
     "spark.sql.parser.escapedStringLiterals": "false",
@@ -63,6 +68,7 @@ class Settings(NamedTuple):
     shuffle_partitions: int | None = None  # unless the program chose a count
     excluded_rules: frozenset[str] = frozenset()
     parallelism: int = 1
+    last_key_wins: bool = False
 
     def same_name(self, a: str, b: str) -> bool:
         return a == b if self.case_sensitive else a.lower() == b.lower()
@@ -99,6 +105,7 @@ def settings_of(conf: Mapping[str, str], parallelism: int) -> Settings:
         read("shuffle.partitions", _count) if SHUFFLE_PARTITIONS in conf else None,
         read("optimizer.excludedRules", lambda text: frozenset(text.replace(",", " ").split())),
         parallelism,
+        last_key_wins=read("mapKeyDedupPolicy", _last_wins),
     )
 
 
@@ -110,6 +117,12 @@ def _flag(text: str) -> bool:
     if text.lower() not in ("true", "false"):
         raise ValueError("it must be true or false")
     return text.lower() == "true"
+
+
+def _last_wins(text: str) -> bool:
+    if text.upper() not in ("EXCEPTION", "LAST_WIN"):
+        raise ValueError("it must be EXCEPTION or LAST_WIN")
+    return text.upper() == "LAST_WIN"
 
 
 def _count(text: str) -> int:

@@ -17,6 +17,7 @@ from lineal.sql.python.closure import Closure, name_of
 from lineal.sql.python.forms import require_pandas
 from lineal.sql.python.hints import Hints
 from lineal.types.datatypes import DataType
+from lineal.types.forms import without_lengths
 from lineal.unsupported import Unsupported
 
 if TYPE_CHECKING:
@@ -73,7 +74,8 @@ class UserDefinedFunction:
             )
         functools.update_wrapper(self, func, updated=())
         self.func, self.evalType, self.deterministic = func, evalType, deterministic
-        self.returnType = type_named(returnType) if isinstance(returnType, str) else returnType
+        kind = type_named(returnType) if isinstance(returnType, str) else returnType
+        self.returnType: DataType = without_lengths(kind)
         self._name = name or name_of(func)
 
     def __call__(self, *args: Column | str, **kwargs: Column | str) -> Column:

@@ -30,7 +30,7 @@ def assertSchemaEqual(
             fields = [t.StructField(str(n), x.dataType, x.nullable) for n, x in enumerate(fields)]
         sides.append(list(_inside(t.StructType(fields), "", not ignoreNullable)))
     if sides[0] != sides[1]:
-        lines = [line for line in difflib.ndiff(*sides) if not line.startswith("?")]
+        lines = [line for line in difflib.ndiff(sides[0], sides[1]) if not line.startswith("?")]
         heading = ["[DIFFERENT_SCHEMA] Schemas do not match.", "--- actual", "+++ expected"]
         raise PySparkAssertionError("\n".join(heading + lines))
 

@@ -64,12 +64,16 @@ class Inference:
     def _columns(self, records: Sequence[Any]) -> list[tuple[str, list[Any]]]:
         classes = set(map(type, records))
         if len(classes) == 1 and isinstance(records[0], tuple | list):
-            names = list(self.fields_of(records[0]))
+            names = self.column_names(records[0])
             if set(map(len, records)) == {len(names)}:
                 return list(zip(names, columns_of(records, classes, len(names))))
         mappings = list(map(self.fields_of, records))
         found = dict.fromkeys(chain.from_iterable(mappings))
         return [(name, [each.get(name) for each in mappings]) for name in found]
+
+    def column_names(self, first: Sequence[Any]) -> Sequence[str]:
+        """Of tuples that are all of one class."""
+        return list(self.fields_of(first))
 
     def fields_of(self, record: Any) -> Mapping[str, Any]:
         return as_mapping(record)

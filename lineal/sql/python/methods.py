@@ -19,6 +19,7 @@ from lineal.sql.python.forms import pandas_form, require_pandas
 from lineal.sql.python.hints import Hints
 from lineal.sql.python.mappers import Mapper
 from lineal.types.datatypes import StructType
+from lineal.types.forms import without_lengths
 
 if TYPE_CHECKING:
     from lineal.sql.dataframe import DataFrame
@@ -140,21 +141,22 @@ def _mapped(
     func: Function,
     schema: Schema,
 ) -> DataFrame:
-    if library := "pandas" if name.endswith("Pandas") else "":
+    library = "pandas" if name.endswith("Pandas") else "arrow"
+    if library == "pandas":
         require_pandas()
-    output = type_named(schema) if isinstance(schema, str) else schema
+    output = without_lengths(type_named(schema) if isinstance(schema, str) else schema)
     if not callable(func):
         raise errors.PySparkTypeError(f"[NOT_CALLABLE] `func` must be a function, not {func!r}")
     if not isinstance(output, StructType):
         raise errors.PySparkTypeError(f"`schema` must be a list of columns, not {schema!r}")
     first = frames[0]
-    rows = int(first.sparkSession.conf.get(_BATCH_ROWS, "10000") or 0)
+    rows = int(first.sparkSession.conf.get(_BATCH_ROWS) or 0)
     mapper = Mapper(
         Closure.of(func, name_of(func)),
-        library or "arrow",
+        library,
         first._state.settings.zone,
         [each.schema for each in frames],
-        StructType(output),
+        output,
         rows if rows > 0 else 2**31 - 1,
     )
     function: Function = mapper.partition

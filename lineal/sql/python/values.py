@@ -13,7 +13,7 @@ import pyarrow as pa
 from lineal.types import datatypes as t
 from lineal.types.arrow import from_arrow, list_parts
 from lineal.types.from_python import Converter
-from lineal.types.inference import Inference, as_mapping, atom_type
+from lineal.types.inference import Inference, as_mapping, atom_type, names_of
 from lineal.types.merging import STRING, TypeConflict, widen
 
 _CONTAINERS = t.ArrayType | t.MapType | t.StructType
@@ -29,6 +29,9 @@ class NullValue(TypeConflict):
 
 class RowInference(Inference):
     """PySpark's rules: a dict is a map, and two atoms meet only in text."""
+
+    def column_names(self, first: Sequence[Any]) -> Sequence[str]:
+        return names_of(type(first)) or super().column_names(first)  # which may repeat
 
     def fields_of(self, record: Any) -> Mapping[str, Any]:
         if isinstance(record, tuple | list):

@@ -29,6 +29,7 @@ class Person:
     [
         ([(1, None), (None, "a")], ["n"], "n:bigint,_2:string", [(1, None), (None, "a")]),
         ([Point(1, 2.0)], None, "y:bigint,x:double", [(1, 2.0)]),
+        ([Row("a", "a")(1, "x")], None, "a:bigint,a:string", [(1, "x")]),
         ([Person("a", 1)], None, "age:bigint,name:string", [(1, "a")]),
         (
             [{"b": 1, "a": 2}, {"c": 3}],
@@ -44,6 +45,7 @@ class Person:
         ([(Row(a=[1]),), (None,)], None, "_1:struct<a:array<bigint>>", [(([1],),), (None,)]),
         ([(array.array("h", [1]),)], None, "_1:array<smallint>", [([1],)]),
         ([(np.int64(1), np.array([0.5]))], None, "_1:bigint,_2:array<double>", [(1, [0.5])]),
+        (["a"], t.VarcharType(3), "value:string", [("a",)]),
         ([1, None], "int", "value:int", [(1,), (None,)]),
         ([(Decimal("1.005"),)], "d decimal(4,2)", "d:decimal(4,2)", [(Decimal("1.01"),)]),
         ([(dt.datetime(2020, 1, 2, 3),)], "d date", "d:date", [(dt.date(2020, 1, 2),)]),
@@ -76,6 +78,11 @@ def test_records_in_a_list_or_an_rdd(spark, sc, data, schema, types, rows):
         (pd.DataFrame({"a": [1.5]}), "a int", "FIELD_DATA_TYPE_UNACCEPTABLE_WITH_NAME"),
         (pd.DataFrame({"a": [None]}), "a int not null", "FIELD_NOT_NULLABLE_WITH_NAME"),
         (pa.table({"a": [{"x": 1}]}), "a struct<y: int>", "FIELD_DATA_TYPE_UNACCEPTABLE_WITH_NAME"),
+        (
+            pd.period_range("2020", periods=1).to_frame(),
+            None,
+            "FIELD_DATA_TYPE_UNACCEPTABLE_WITH_NAME",
+        ),
         (np.zeros((1, 1, 1)), None, "INVALID_NDARRAY_DIMENSION"),
     ],
 )
