@@ -10,7 +10,7 @@ from lineal.sql.library.site import Site
 from lineal.sql.library.structures import array_of, field_of, named_struct, without_negative_zeros
 from lineal.sql.plans import types as k
 from lineal.sql.plans.expressions import Expr, Literal
-from lineal.sql.plans.logic import raising
+from lineal.sql.plans.logic import name_of, raising
 from lineal.types import datatypes as t
 
 
@@ -25,15 +25,21 @@ def _extract(site: Site, col: Expr, key: Expr) -> Expr:
         return value_at(site, col, key)
     if not isinstance(col.type, t.ArrayType):
         raise AnalysisException(
-            f"[INVALID_EXTRACT_BASE_FIELD_TYPE] Cannot take {site.labels[1]} from {site.labels[0]}: "
-            f"it is {k.type_sql(col.type)}, and no struct, array or map"
+            f"[INVALID_EXTRACT_BASE_FIELD_TYPE] Cannot take {site.labels[1]} from "
+            f"{site.labels[0]}: it is {k.type_sql(col.type)}, and no struct, array or map"
         )
     index = site.expect(key, "integral", "long", what="an index")
     outside = "NULL"
     if site.mode == "ansi":
-        message = "'[INVALID_ARRAY_INDEX] The index ', {1}, ' is outside an array of ', len({0}), ' items. Use get() to get null'"
+        message = (
+            "'[INVALID_ARRAY_INDEX] The index ', {1}, ' is outside an array of ', "
+            "len({0}), ' items. Use get() to get null'"
+        )
         outside = raising(ArrayIndexOutOfBoundsException, message)
-    code = f"CASE WHEN {{1}} >= 0 AND {{1}} < len({{0}}) THEN {{0}}[CAST({{1}} AS BIGINT) + 1] WHEN {{0}} IS NOT NULL AND {{1}} IS NOT NULL THEN {outside} END"
+    code = (
+        "CASE WHEN {1} >= 0 AND {1} < len({0}) THEN {0}[CAST({1} AS BIGINT) + 1] "
+        f"WHEN {{0}} IS NOT NULL AND {{1}} IS NOT NULL THEN {outside} END"
+    )
     return site.native(code, col.type.elementType, col, index, nullable=True, text="{0}[{1}]")
 
 
@@ -112,18 +118,38 @@ def _map(site: Site, *cols: Expr) -> Expr:
 
 
 def map_of(site: Site, keys: Expr, values: Expr) -> Expr:
-    """A map from two arrays. A null key, or one that comes twice, is an error."""
+    """A map from two arrays. A null key is an error, as by default is one that comes twice."""
     assert isinstance(keys.type, t.ArrayType) and isinstance(values.type, t.ArrayType)
     if any(isinstance(each, t.MapType) for each in k.all_types(keys.type)):
         raise site.mismatch("the key of a map cannot hold a map", "INVALID_MAP_KEY_TYPE")
+    kind = t.MapType(keys.type.elementType, values.type.elementType, values.type.containsNull)
+    keys, made = without_negative_zeros(keys), "map({0}, {1})"
+    if _are_plainly_keys(keys, values):
+        return site.native(made, kind, keys, values, name="map")
     faults = {
         "len({0}) <> len({1})": "'A map needs as many keys as values'",
         "list_count({0}) < len({0})": "'[NULL_MAP_KEY] The key of a map cannot be null'",
-        "list_unique({0}) < len({0})": "'[DUPLICATED_MAP_KEY] A key comes twice among ', CAST({0} AS VARCHAR)",
     }
+    if site.settings.last_key_wins:
+        kept = "list_filter({0}, lambda x, i: list_position({0}, x) = i)"
+        last = "list_transform(u, lambda x: {1}[-list_position(r, x)])"
+        made = f"invoke(lambda u, r: map(u, {last}), {kept}, list_reverse({{0}}))"
+    else:
+        repeats = "list_filter({0}, lambda x, i: list_position({0}, x) < i)"
+        # The kernel's count builds a hash table for each row, which only pays for many keys.
+        many = "len({0}) > 50 THEN list_unique({0}) < len({0})"
+        message = f"'[DUPLICATED_MAP_KEY] The key ', CAST({repeats}[1] AS VARCHAR), ' comes twice'"
+        faults[f"CASE WHEN {many} ELSE len({repeats}) > 0 END"] = message
     checks = " ".join(
         f"WHEN {a} THEN {raising(SparkRuntimeException, b)}" for a, b in faults.items()
     )
-    kind = t.MapType(keys.type.elementType, values.type.elementType, values.type.containsNull)
-    code = f"CASE WHEN {{0}} IS NULL OR {{1}} IS NULL THEN NULL {checks} ELSE map({{0}}, {{1}}) END"
-    return site.native(code, kind, without_negative_zeros(keys), values, name="map")
+    code = f"CASE WHEN {{0}} IS NULL OR {{1}} IS NULL THEN NULL {checks} ELSE {made} END"
+    return site.native(code, kind, keys, values, name="map")
+
+
+def _are_plainly_keys(keys: Expr, values: Expr) -> bool:
+    """Whether the keys are different literals, and there is a value for each."""
+    if not name_of(keys) == name_of(values) == "array":
+        return False
+    known = {each.value for each in keys.children if isinstance(each, Literal)} - {None}
+    return len(known) == len(keys.children) == len(values.children)

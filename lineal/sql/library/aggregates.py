@@ -1,9 +1,10 @@
-"""Aggregate functions. Each is an expression over the kernel's reductions, so any can be windowed."""
+"""The common aggregates. Each is an expression over reductions, so any can be windowed."""
 
 from decimal import Decimal
 from fractions import Fraction
 
-from lineal.sql.errors import AnalysisException, ArithmeticException, IllegalArgumentException
+from lineal.sql.errors import AnalysisException, IllegalArgumentException
+from lineal.sql.kernel.expressions import literal_code
 from lineal.sql.kernel.types import kernel_type
 from lineal.sql.library import decimals
 from lineal.sql.library.casts import wrapped
@@ -88,20 +89,11 @@ def total(site: Site, col: Expr) -> Expr:
 
 def _decimal_total(site: Site, col: Expr, given: t.DecimalType) -> Expr:
     kind = decimals.bounded(given.precision + _SPARE_DIGITS, given.scale)
-    if kind.precision == given.precision + _SPARE_DIGITS:
+    if site.mode == "ansi" or kind.precision == given.precision + _SPARE_DIGITS:
         return site.aggregate(_SUM, kind, col)
-
-    def beyond(digits: int) -> str:
-        most = f"'{Decimal(f'{10**digits - 1}e-{kind.scale}'):f}'::{kernel_type(kind)}"
-        return f"{{0}} NOT BETWEEN -{most} AND {most}"
-
-    if site.mode == "ansi":
-        # The kernel notices only when 128 bits overflow, which is some way past 38 digits.
-        message = f"'[ARITHMETIC_OVERFLOW] The sum does not fit in {k.type_sql(kind)}. Use try_sum to get null'"
-        code = f"CASE WHEN {beyond(kind.precision)} THEN {logic.raising(ArithmeticException, message)} ELSE {{0}} END"
-        return site.native(code, kind, site.aggregate(_SUM, kind, col), name="checked", text="{0}")
-    # The kernel's overflow cannot be caught, so the rare values that could cause one are summed in halves.
-    large = beyond(kind.precision - _SPARE_DIGITS)
+    # The kernel's overflow cannot be caught, so the rare values that risk it are summed in halves.
+    most = Decimal(f"{'9' * (kind.precision - _SPARE_DIGITS)}e-{kind.scale}")
+    large = f"abs({{0}}) > {literal_code(most, kind)}"
     digits = "CAST(replace(CAST({0} AS VARCHAR), '.', '') AS HUGEINT)"
     parts = [site.native(f"CASE WHEN {large} THEN 0 ELSE {{0}} END", kind, col)] + [
         site.native(

@@ -3,7 +3,7 @@
 from lineal.sql.errors import SparkRuntimeException
 from lineal.sql.library.arrays import ZERO_INDEX, alike, sought
 from lineal.sql.library.registry import function
-from lineal.sql.library.sequences import LONGEST_ARRAY, TOO_LONG
+from lineal.sql.library.sequences import limited
 from lineal.sql.library.site import Site
 from lineal.sql.library.structures import array_type
 from lineal.sql.plans import types as k
@@ -48,8 +48,7 @@ def _insert(site: Site, arr: Expr, pos: Expr, value: Expr) -> Expr:
     )
     code = (
         f"CASE WHEN {{0}} IS NULL OR {{1}} IS NULL THEN NULL WHEN {{1}} = 0 THEN {ZERO_INDEX} "
-        f"WHEN {{1}} NOT BETWEEN -{LONGEST_ARRAY} AND {LONGEST_ARRAY} THEN {TOO_LONG} "
-        f"ELSE invoke(lambda n: {placed}, {before}) END"
+        f"ELSE invoke(lambda n: {placed}, {limited(before, 'abs({1})')}) END"
     )
     kind, nullable = t.ArrayType(value.type), arr.nullable or pos.nullable
     return site.native(code, kind, arr, site.cast(pos, k.LONG), value, nullable=nullable)
@@ -75,7 +74,7 @@ def compact(site: Site, col: Expr) -> Expr:
 @function("array_repeat", "col: any, count: int")
 def _repeat(site: Site, col: Expr, count: Expr) -> Expr:
     """An array that has one value so many times."""
-    code = f"CASE WHEN {{1}} > {LONGEST_ARRAY} THEN {TOO_LONG} ELSE repeat([{{0}}], {{1}}) END"
+    code = f"repeat([{{0}}], {limited('{1}')})"
     kind = t.ArrayType(col.type, col.nullable)
     return site.native(code, kind, col, count, nullable=count.nullable)
 

@@ -30,7 +30,8 @@ def _alike(site: Site, a: Expr, b: Expr) -> list[Expr]:
 
 
 def _of_both(site: Site, code: str, a: Expr, b: Expr, has_nulls: bool) -> Expr:
-    code = f"invoke(lambda l, r: CASE WHEN l IS NOT NULL AND r IS NOT NULL THEN {code} END, {{0}}, {{1}})"
+    code = f"CASE WHEN l IS NOT NULL AND r IS NOT NULL THEN {code} END"
+    code = f"invoke(lambda l, r: {code}, {{0}}, {{1}})"
     return site.native(code, t.ArrayType(array_type(a).elementType, has_nulls), a, b)
 
 
@@ -71,7 +72,7 @@ def _intersect(site: Site, col1: Expr, col2: Expr) -> Expr:
 
 @function("arrays_overlap", "a1: array, a2: array")
 def _overlap(site: Site, a1: Expr, a2: Expr) -> Expr:
-    """Whether two arrays share an item. If they do not and a null could be that item, it is null."""
+    """Whether two arrays share an item. It is null if only a null could be that item."""
     a, b = _alike(site, a1, a2)
     certain = (
         "least(len({0}), len({1})) = 0 OR list_count({0}) + list_count({1}) = len({0}) + len({1})"

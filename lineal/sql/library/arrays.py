@@ -95,7 +95,7 @@ def _position(site: Site, col: Expr, value: Expr) -> Expr:
 def _element_at(site: Site, col: Expr, key: Expr) -> Expr:
     """A map's value for a key, or an array's item counted from 1, or from -1 at its end."""
     if isinstance(col.type, t.MapType):
-        return value_at(site, col, key)
+        return _value_for(site, col, col.type, key)
     index, outside = site.expect(key, "integral", what="an index"), ""
     if site.mode == "ansi" and site.name == "element_at":
         message = (
@@ -107,6 +107,16 @@ def _element_at(site: Site, col: Expr, key: Expr) -> Expr:
     zero = f"WHEN {{1}} = 0 AND {{0}} IS NOT NULL THEN {ZERO_INDEX}"
     code = f"CASE {zero} {outside} ELSE {{0}}[{{1}}] END"
     return site.native(code, array_type(col).elementType, col, index, nullable=True, strict=True)
+
+
+def _value_for(site: Site, col: Expr, kind: t.MapType, key: Expr) -> Expr:
+    """Unlike a subscript, which narrows the key it is given, this widens the map's keys."""
+    wide = item_type(site, kind.keyType, key.type, "MAP_FUNCTION_DIFF_TYPES")
+    if k.same_shape(wide, kind.keyType):
+        return value_at(site, col, key)
+    keys = with_items(site, site.native("map_keys({0})", t.ArrayType(kind.keyType), col), wide)
+    code = "map_values({0})[list_position({1}, {2})]"
+    return site.native(code, kind.valueType, col, keys, site.cast(key, wide), nullable=True)
 
 
 @function("get", "col: array, index: int")

@@ -1,4 +1,4 @@
-"""Aggregates that choose among the values of a group: by another value, or by how often they come."""
+"""Aggregates that choose among the values of a group, by another value or by frequency."""
 
 from lineal.sql.errors import AnalysisException
 from lineal.sql.library.aggregates import within_group

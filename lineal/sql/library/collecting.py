@@ -78,9 +78,8 @@ _JOINED = "col: any, delimiter: const any = None"
 def _listagg(site: Site, col: Expr, delimiter: Literal) -> Expr:
     """The texts or bytes that are not null, joined by a delimiter; with `_distinct`, each once."""
     once, order = site.distinct or site.name.endswith("_distinct"), site.order
-    site.label = (
-        f"{site.name.removesuffix('_distinct')}({'DISTINCT ' * once}{', '.join(site.labels)})"
-    )
+    name = "listagg" if order else site.name.removesuffix("_distinct")
+    site.label = f"{name}({'DISTINCT ' * once}{', '.join(site.labels)})"
     if order:
         keys = [
             f"{name} {x.direction}"

@@ -63,7 +63,10 @@ def _exists(site: Site, col: Expr, f: Callback) -> Expr:
     )
     assert isinstance(answers.type, t.ArrayType)
     decisive = "true" if site.name == "exists" else "false"
-    code = f"CASE WHEN list_contains({{0}}, {decisive}) THEN {decisive} WHEN list_count({{0}}) = len({{0}}) THEN NOT {decisive} END"
+    code = (
+        f"CASE WHEN list_contains({{0}}, {decisive}) THEN {decisive} "
+        f"WHEN list_count({{0}}) = len({{0}}) THEN NOT {decisive} END"
+    )
     return site.native(code, k.BOOLEAN, answers, nullable=col.nullable or answers.type.containsNull)
 
 

@@ -97,7 +97,7 @@ def _continuous(site: Site, col: Expr, percentage: Expr, descending: bool = Fals
             share = Literal(1 - share.value, k.DOUBLE) if descending else share
             both = [_in_frame(site, f"quantile_{x}", value, share) for x in ("cont", "disc")]
             # The kernel interpolates even between equal values, and may miss them by a rounding.
-            code = "CASE WHEN abs({0} - {1}) <= abs({1}) * 3e-16 AND isfinite({1}) THEN {1} ELSE {0} END"
+            code = "CASE WHEN abs({0} / {1} - 1) < 3e-16 THEN {1} ELSE {0} END"
             return site.native(code, k.DOUBLE, *both)
 
         return _at_each(site, percentage, k.DOUBLE, site.apply("min", value), pick)
@@ -107,7 +107,10 @@ def _continuous(site: Site, col: Expr, percentage: Expr, descending: bool = Fals
 
 def _weighted(site: Site, value: Expr, percentage: Expr, frequency: Expr) -> Expr:
     negative = logic.raising(IllegalArgumentException, "'A frequency cannot be negative: ', {1}")
-    code = f"CASE WHEN {{0}} IS NULL THEN NULL WHEN {{1}} < 0 THEN {negative} WHEN {{1}} > 0 THEN {{2}} END"
+    code = (
+        "CASE WHEN {0} IS NULL THEN NULL "
+        f"WHEN {{1}} < 0 THEN {negative} WHEN {{1}} > 0 THEN {{2}} END"
+    )
     pair = named_struct([("value", value), ("frequency", frequency)])
     pairs = gathered(site, site.native(code, pair.type, value, frequency, pair, nullable=True))
 
@@ -145,7 +148,8 @@ def _ordered_percentile(site: Site, percentage: Expr) -> Expr:
     key, label = within_group(site)
     if site.distinct:
         raise AnalysisException(
-            f"[INVALID_WITHIN_GROUP_EXPRESSION.DISTINCT_UNSUPPORTED] `{site.name}` takes no DISTINCT"
+            f"[INVALID_WITHIN_GROUP_EXPRESSION.DISTINCT_UNSUPPORTED] "
+            f"`{site.name}` takes no DISTINCT"
         )
     col, descending = site.expect(key.key, "numeric", "interval"), not key.ascending
     site.label = (

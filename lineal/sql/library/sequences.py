@@ -10,10 +10,10 @@ from lineal.sql.plans.literals import UNIT_SIZES
 from lineal.sql.plans.logic import raising
 from lineal.types import datatypes as t
 
-LONGEST_ARRAY = (1 << 31) - 16
-TOO_LONG = raising(
+_LONGEST_ARRAY = (1 << 31) - 16
+_TOO_LONG = raising(
     SparkRuntimeException,
-    f"'[COLLECTION_SIZE_LIMIT_EXCEEDED] An array can have at most {LONGEST_ARRAY} items'",
+    f"'[COLLECTION_SIZE_LIMIT_EXCEEDED] An array can have at most {_LONGEST_ARRAY} items'",
 )
 _DAY = UNIT_SIZES["day"]
 _NEVER_ARRIVES = raising(
@@ -22,6 +22,14 @@ _NEVER_ARRIVES = raising(
 _FINER_THAN_DAYS = raising(
     IllegalArgumentException, "'The step of a sequence of dates must be a day or more'"
 )
+
+
+def limited(code: str, size: str = "") -> str:
+    """Code for an argument that sets an array's size, which fails if that is too large.
+
+    A check around the whole call would come too late: the kernel folds constants in every branch.
+    """
+    return f"CASE WHEN {size or code} > {_LONGEST_ARRAY} THEN {_TOO_LONG} ELSE {code} END"
 
 
 @function("sequence", "start: any, stop: any, step: any = ?")
@@ -54,11 +62,11 @@ def _towards(site: Site, start: Expr, stop: Expr, days: bool = False) -> Expr:
 
 
 def _series(site: Site, start: Expr, stop: Expr, step: Expr, item: t.DataType) -> Expr:
+    size = "(CAST({1} AS DOUBLE) - {0}) / {2} + 1"
     code = (
         "CASE WHEN {0} IS NULL OR {1} IS NULL OR {2} IS NULL THEN NULL WHEN {0} = {1} THEN [{0}] "
         f"WHEN {{2}} = 0 OR ({{0}} < {{1}}) <> ({{2}} > 0) THEN {_NEVER_ARRIVES} "
-        f"WHEN (CAST({{1}} AS DOUBLE) - {{0}}) / {{2}} >= {LONGEST_ARRAY} THEN {TOO_LONG} "
-        "ELSE generate_series({0}, {1}, {2}) END"
+        f"ELSE generate_series({{0}}, {limited('{1}', size)}, {{2}}) END"
     )
     return site.native(code, t.ArrayType(item, False), start, stop, step)
 

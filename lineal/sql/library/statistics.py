@@ -33,10 +33,8 @@ def _comoments(site: Site, y: Expr, x: Expr) -> list[Expr]:
 
 @function("corr", "col1: double, col2: double")
 def _correlation(site: Site, y: Expr, x: Expr) -> Expr:
-    """Pearson's coefficient of correlation."""
-    xy, xx, yy = _comoments(site, y, x)
-    code = "CASE WHEN {2} > 1 THEN sqrt({0} * {1}) END"
-    return site.apply("/", xy, site.native(code, k.DOUBLE, xx, yy, count(site, y, x)))
+    """Pearson's coefficient of correlation. It is null if either variable is constant."""
+    return site.native("({0} / nullif(sqrt({1} * {2}), 0))", k.DOUBLE, *_comoments(site, y, x))
 
 
 @function("regr_slope regr_intercept regr_r2", "y: double, x: double")
@@ -66,8 +64,12 @@ def _of_pairs(site: Site, y: Expr, x: Expr) -> Expr:
 def _shape(site: Site, col: Expr) -> Expr:
     """The skewness or the excess kurtosis of a population."""
     # The kernel's own sum raw powers, and so lose all digits when the mean is far from zero.
-    # Taking the first value off before the mean keeps equal values exactly equal.
-    deviations = _centred(site, _centred(site, gathered(site, col), "a[1]"), "list_avg(a)")
+    # Deviations are scaled by the count, which cancels out, and keeps those of integers exact.
+    shifted = "list_transform(v, lambda x: x - v[1])"
+    scaled = "invoke(lambda s: list_transform(a, lambda x: len(a) * x - s), list_sum(a))"
+    code = f"invoke(lambda v: invoke(lambda a: {scaled}, {shifted}), {{0}})"
+    values = gathered(site, col)
+    deviations = site.native(code, values.type, values)
     second = "list_sum(list_transform({0}, lambda d: d * d))"
     if site.name == "skewness":
         ratio = (
@@ -76,10 +78,3 @@ def _shape(site: Site, col: Expr) -> Expr:
     else:
         ratio = "len({0}) * list_sum(list_transform({0}, lambda d: d * d * d * d)) / (m * m) - 3"
     return site.native(f"invoke(lambda m: {ratio}, nullif({second}, 0))", k.DOUBLE, deviations)
-
-
-def _centred(site: Site, values: Expr, centre: str) -> Expr:
-    code = (
-        f"invoke(lambda a: invoke(lambda c: list_transform(a, lambda x: x - c), {centre}), {{0}})"
-    )
-    return site.native(code, values.type, values)
