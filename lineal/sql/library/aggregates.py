@@ -11,7 +11,7 @@ from lineal.sql.library.casts import wrapped
 from lineal.sql.library.comparison import sort_key
 from lineal.sql.library.registry import function
 from lineal.sql.library.site import Site
-from lineal.sql.library.structures import named_struct
+from lineal.sql.library.structures import field_of, named_struct
 from lineal.sql.plans import logic
 from lineal.sql.plans import types as k
 from lineal.sql.plans.expressions import ORDERED, Expr, Literal, Ordering, Reduction
@@ -89,19 +89,25 @@ def total(site: Site, col: Expr) -> Expr:
 
 def _decimal_total(site: Site, col: Expr, given: t.DecimalType) -> Expr:
     kind = decimals.bounded(given.precision + _SPARE_DIGITS, given.scale)
-    if site.mode == "ansi" or kind.precision == given.precision + _SPARE_DIGITS:
+    has_room = kind.precision == given.precision + _SPARE_DIGITS
+    if has_room or site.mode == "ansi":
         return site.aggregate(_SUM, kind, col)
     # The kernel's overflow cannot be caught, so the rare values that risk it are summed in halves.
     most = Decimal(f"{'9' * (kind.precision - _SPARE_DIGITS)}e-{kind.scale}")
     large = f"abs({{0}}) > {literal_code(most, kind)}"
     digits = "CAST(replace(CAST({0} AS VARCHAR), '.', '') AS HUGEINT)"
-    parts = [site.native(f"CASE WHEN {large} THEN 0 ELSE {{0}} END", kind, col)] + [
-        site.native(
-            f"CASE WHEN {large} THEN {digits} {split} {_HALF} END", _WHOLE, col, nullable=True
-        )
-        for split in ("//", "%")
-    ]
-    small, high, low = (site.aggregate(_SUM, each.type, each) for each in parts)
+    rare = site.native(f"CASE WHEN {large} THEN {{0}} END", given, col, nullable=True)
+
+    def summed(split: str) -> Expr:
+        def half(value: Expr) -> Expr:
+            return site.native(f"({digits} {split} {_HALF})", _WHOLE, value)
+
+        if site.distinct:  # different values may have equal halves
+            return site.native("list_sum({0})", _WHOLE, site.each(gathered(site, rare), half))
+        return site.aggregate(_SUM, _WHOLE, half(rare))
+
+    usual = site.native(f"CASE WHEN {large} THEN 0 ELSE {{0}} END", kind, col)
+    small, high, low = site.aggregate(_SUM, kind, usual), summed("//"), summed("%")
     whole = site.per_row(_recombined, kind, small, high, low, Literal(kind.scale, k.INT))
     return logic.case([(logic.is_null(high), small)], whole)
 
@@ -167,9 +173,16 @@ def _first_or_last(site: Site, col: Expr, ignore_nulls: Literal | None) -> Expr:
     if site.over:
         reduction = Reduction(name, f"{name}_value", traits=ORDERED, ignore_nulls=bool(skips))
         return site.aggregate(reduction, col.type, col)
-    # A part of a group whose rows were all filtered out must not pass for a null.
-    reduction = Reduction(name, name, "" if skips or site.where else name, traits=ORDERED)
-    return site.aggregate(reduction, col.type, col, where=logic.is_not_null(col) if skips else None)
+    # A part of a group that has no rows must not pass for a null. The kernel can skip such parts
+    # only when it looks for the first, and a struct around each value tells them from a null.
+    if name == "last":
+        where = logic.is_not_null(col) if skips else None
+        return site.aggregate(Reduction(name, name, traits=ORDERED), col.type, col, where=where)
+    reduction = Reduction(name, "any_value", merge="any_value", traits=ORDERED)
+    if skips or not col.nullable:
+        return site.aggregate(reduction, col.type, col)
+    boxed = named_struct([("value", col)])
+    return field_of(site.aggregate(reduction, boxed.type, boxed), 0)
 
 
 @function("bool_and every bool_or some", "col: boolean")

@@ -50,7 +50,8 @@ def distinct(site: Site, col: Expr) -> Expr:
 def union(site: Site, col1: Expr, col2: Expr) -> Expr:
     """The items that are in either array, each once."""
     has_nulls = array_type(col1).containsNull or array_type(col2).containsNull
-    return _of_both(site, _new_items("list_concat(l, r)"), *_alike(site, col1, col2), has_nulls)
+    a, b = _alike(site, col1, col2)
+    return _of_both(site, _new_items("list_concat(l, r)"), a, b, has_nulls)
 
 
 @function("array_except", "col1: array, col2: array")
@@ -67,7 +68,8 @@ def _intersect(site: Site, col1: Expr, col2: Expr) -> Expr:
     searched = "list_filter(l, lambda x, i: list_position(r, x) > 0 AND list_position(l, x) = i)"
     short = f"len(l) + len(r) <= {_LONGEST_SEARCHED}"
     code = f"CASE WHEN {short} THEN {searched} ELSE {_without('l', _without('l', 'r'))} END"
-    return _of_both(site, code, *_alike(site, col1, col2), has_nulls)
+    a, b = _alike(site, col1, col2)
+    return _of_both(site, code, a, b, has_nulls)
 
 
 @function("arrays_overlap", "a1: array, a2: array")

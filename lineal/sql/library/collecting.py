@@ -98,7 +98,7 @@ def _listagg(site: Site, col: Expr, delimiter: Literal) -> Expr:
         raise site.mismatch("the values and the delimiter must have one type", "DATA_DIFF_TYPES")
     text, is_binary = delimiter.value or "", value.type == k.BINARY
     if is_binary:  # the kernel joins only text
-        value, text = site.native("hex({0})", k.STRING, value), text and text.hex()
+        value, text = site.native("hex({0})", k.STRING, value), (delimiter.value or b"").hex()
     values = in_order(site, value, order)
     joined = site.apply(
         "array_join", distinct(site, values) if once else values, Literal(text, k.STRING)

@@ -56,6 +56,8 @@ def _of_pairs(site: Site, y: Expr, x: Expr) -> Expr:
     """How many rows have both values, or the mean of one of the two in those rows."""
     if site.name == "regr_count":
         return count(site, y, x)
+    if site.distinct:
+        raise site.unsupported("DISTINCT")
     value, other = (x, y) if site.name == "regr_avgx" else (y, x)
     return average(site, logic.case([(logic.is_not_null(other), value)], Literal(None, value.type)))
 

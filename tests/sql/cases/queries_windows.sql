@@ -1,0 +1,20 @@
+CREATE TEMP VIEW v AS SELECT * FROM VALUES (1, 1, 1, 10, 'a'), (2, 1, 2, NULL, 'b'), (3, 1, 2, 30, NULL), (4, 1, 5, NULL, 'a'), (5, 1, NULL, 5, 'c'), (6, 1, 6, 70, 'c'), (7, 2, 1, NULL, NULL), (8, NULL, 3, 7, 'd'), (9, NULL, 4, 7, 'e') AS t(id, g, k, x, s)
+CREATE TEMP VIEW c AS SELECT * FROM VALUES (1, 10, 1.5, timestamp'2020-01-01'), (2, 15, 2.5, timestamp'2020-01-01'), (3, NULL, NULL, timestamp'2020-01-01'), (4, 20, 2.5, NULL), (5, 3, 0.5, timestamp'2020-01-01'), (6, 8, 9.5, timestamp'2020-01-02'), (7, NULL, NULL, timestamp'2020-01-03'), (8, 9, 9.9, timestamp'2020-01-03'), (9, 12, 9.9, timestamp'2020-01-03') AS t(id, n, d, ts)
+SELECT id, rank() OVER w, dense_rank() OVER w, percent_rank() OVER w, cume_dist() OVER w, count(x) OVER w, sum(x) OVER w FROM v WINDOW w AS (PARTITION BY g ORDER BY k)
+SELECT id, row_number() OVER w, ntile(4) OVER w, ntile(100) OVER w, lag(x) OVER w, lead(x, 2, -1) OVER w, lag(x, -1) OVER w, lead(x, -2, id) OVER w, lag(x, 0) OVER w, lag(s, 1, 'none') OVER w, lead(array(x), 1) OVER w FROM v WINDOW w AS (PARTITION BY g ORDER BY id)
+SELECT id, lag(x) IGNORE NULLS OVER w AS a, lead(x, 2, -1) IGNORE NULLS OVER w AS b, lag(x, -1) IGNORE NULLS OVER w AS c, lead(x, -2) IGNORE NULLS OVER w AS d, lag(x, 0, -1) IGNORE NULLS OVER w AS e, lag(x) RESPECT NULLS OVER w AS f FROM v WINDOW w AS (PARTITION BY g ORDER BY id)
+SELECT id, lag(x) IGNORE NULLS OVER w, first(x) IGNORE NULLS OVER w, last(x, true) OVER w, nth_value(x, 2) IGNORE NULLS OVER w, nth_value(x, 2) OVER w, first_value(s) OVER w, last_value(s) OVER w, any_value(x, true) OVER w FROM v WINDOW w AS (PARTITION BY g ORDER BY id DESC)
+SELECT id, lag(x, 1, 2.7) OVER w AS a, lag(NULL) OVER w AS b, lead(x, 2147483647) OVER w AS c, lag(1, 1, 0) OVER w AS d FROM v WINDOW w AS (ORDER BY id)
+SELECT lag(x, k) OVER (ORDER BY id) FROM v
+SELECT ntile(0) OVER (ORDER BY id) FROM v
+SELECT rank() OVER (PARTITION BY g) FROM v
+SELECT id, sum(x) OVER w, count(*) OVER w, min(s) OVER w, avg(x) OVER w, first(x) OVER w, last(x) OVER w, collect_list(x) OVER w, nth_value(x, 2) OVER w FROM v WINDOW w AS (PARTITION BY g ORDER BY id ROWS BETWEEN 1 FOLLOWING AND 2 FOLLOWING)
+SELECT id, sum(x) OVER (ORDER BY k RANGE BETWEEN 1 PRECEDING AND 1 FOLLOWING), count(*) OVER (ORDER BY k DESC RANGE BETWEEN 3 PRECEDING AND 1 PRECEDING), count(*) OVER (ORDER BY k NULLS LAST RANGE BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING), max(x) OVER (ORDER BY k RANGE BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) FROM v
+SELECT id, count(*) OVER (ORDER BY ts RANGE BETWEEN INTERVAL 1 DAY PRECEDING AND CURRENT ROW) AS a, sum(d) OVER (ORDER BY d RANGE BETWEEN 1 PRECEDING AND CURRENT ROW) AS b, avg(d) OVER (ORDER BY id ROWS 1 PRECEDING) AS c FROM c
+SELECT id, stddev(x) OVER w, var_pop(x) OVER w, covar_pop(x, id) OVER w, regr_slope(x, id) OVER w, round(skewness(x) OVER w, 9) AS s, kurtosis(x) OVER w, count_if(x > 7) OVER w, approx_count_distinct(s) OVER w, bit_xor(x) OVER w, try_sum(x) OVER w, max_by(s, id) OVER w, min_by(x, id, 2) OVER w, sort_array(collect_set(s) OVER w) AS c, listagg(s, '-') OVER w, mode(s, true) OVER w AS m, max(array(x)) OVER w FROM v WINDOW w AS (PARTITION BY g ORDER BY id)
+SELECT id, percentile(x, 0.3) OVER w, percentile(x, array(0.1, 1)) OVER w, percentile(x, 0.5, id) OVER w, percentile_approx(x, 0.5) OVER w, percentile_approx(x, array(0, 0.7)) OVER w FROM v WINDOW w AS (PARTITION BY g ORDER BY id ROWS 3 PRECEDING)
+SELECT id, median(x) OVER w, percentile_cont(0.25) WITHIN GROUP (ORDER BY x DESC) OVER w, percentile_disc(0.5) WITHIN GROUP (ORDER BY x) OVER w, listagg(s) WITHIN GROUP (ORDER BY id DESC) OVER w, corr(id, k) OVER w FROM v WINDOW w AS (PARTITION BY g)
+SELECT id, counter_diff(n) OVER w, counter_diff(d) OVER w, counter_diff(n, ts) OVER w FROM c WINDOW w AS (ORDER BY id)
+SELECT counter_diff(-n) OVER (ORDER BY id) FROM c
+SELECT counter_diff(n, ts) OVER (ORDER BY id DESC) FROM c
+SELECT counter_diff(tinyint(n)) OVER w AS a, counter_diff(float(n)) OVER w AS b, counter_diff(decimal(n) * 1.0000000000000000000000000001) OVER w AS c FROM c WINDOW w AS (ORDER BY id)
