@@ -51,7 +51,7 @@ def function_lines():
         "In SQL and in `pyspark.sql.functions`": in_sql & in_python,
         "Only in SQL": in_sql - in_python,
         "Only in `pyspark.sql.functions`": in_python - in_sql,
-        "Not supported": set(SPARK_FUNCTIONS) - in_sql - in_python,
+        "Not supported": set(SPARK_FUNCTIONS) - in_sql - in_python - {"cast"},
     }
     for title, names in groups.items():
         yield from ("", f"**{title}** ({len(names)}): {listed(names)}")

@@ -135,6 +135,7 @@ def test_foreach_reaches_every_row(spark):
         lambda spark: spark.sql("INSERT INTO t VALUES (1)"),
         lambda spark: spark.sql("FROM range(1) |> WHERE id > 0"),
         lambda spark: spark.sql("SELECT 1 BETWEEN SYMMETRIC 2 AND 0"),
+        lambda spark: spark.sql(f"DESCRIBE {'t' * 60} a b"),
         lambda spark: T.VariantType(),
         lambda spark: T.StringType("UTF8_LCASE"),
     ],

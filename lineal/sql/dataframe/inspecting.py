@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
 from itertools import count
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lineal.sql.plans import expressions as e
 from lineal.sql.plans import logical as p
 from lineal.sql.plans.building import subqueries
 from lineal.sql.plans.sources import Source
-from lineal.sql.sources.files import FileSource
+from lineal.sql.sources.files import FileSource, as_uri
 from lineal.sql.sources.local import LocalSource, RangeSource
 
 if TYPE_CHECKING:
@@ -30,7 +29,7 @@ def inputFiles(self: DataFrame) -> list[str]:
     """The URIs of the files that it reads."""
     sources = [each.source for each in every_node(self._plan) if isinstance(each, p.Scan)]
     paths = {f.path for x in sources if isinstance(x, FileSource) for f in x.table.files}
-    return sorted(each if "://" in each else Path(each).as_uri() for each in paths)
+    return sorted(map(as_uri, paths))
 
 
 def isLocal(self: DataFrame) -> bool:

@@ -9,7 +9,8 @@ from lineal.sql.plans.parsed import Relation
 from lineal.sql.plans.syntax import name_parts
 from lineal.unsupported import NO_TABLES
 
-_NAME = r"(?:(?:\w+|(?:`[^`]*`)+)\.?)+"
+_WORD = r"(?:\w++|(?:`[^`]*`)++)"
+_NAME = rf"{_WORD}(?:\.{_WORD})*"
 _PARTS = {
     "NAME": f"(?P<name>{_NAME})",
     "WITHIN": f"(?: (?:from|in) (?P<database>{_NAME}))?",
@@ -45,6 +46,7 @@ TABLE_WORDS = "insert|update|delete|merge|alter|truncate|analyze|msck|load"
 
 
 def parse_command(text: str, query_of: Callable[[str], Relation]) -> commands.Command:
+    text = re.sub(r"--[^\n'\"`]*$", "", text).rstrip().rstrip(";").rstrip()
     if found := _SHOW.fullmatch(text):
         pattern = found["pattern"] and found["pattern"].strip("'\"")
         origin = (found["origin"] or "all").lower()

@@ -18,7 +18,7 @@ from lineal.sql.plans.correlation import written
 from lineal.sql.plans.logical import Project
 from lineal.sql.rewrites.spelling import constant, named, pinned, rows_of
 from lineal.sql.settings import Settings
-from lineal.types.datatypes import BooleanType, NumericType
+from lineal.types.datatypes import AtomicType, BooleanType, NumericType
 
 _FIRSTS = ("first", "last", "first_value", "last_value")
 
@@ -78,12 +78,19 @@ def _by_result_types(
     if all(isinstance(each.type, NumericType | BooleanType) for each in results):
         return deal(groups, None)
     request = request._replace(aggregates=[_skipping_nulls(x) for x in request.aggregates])
+    if all(map(_is_null_of_nothing, request.aggregates)):
+        return parsed.Rewrite(_grouped(request, child), "Pivot", lambda groups: deal(groups, None))
     of_nothing = parsed.Aggregate(parsed.Limit(child, constant(0)), request.aggregates, ())
     return parsed.Rewrite(
         _grouped(request, child),
         "Pivot",
         lambda groups: parsed.Rewrite(of_nothing, "Pivot", partial(deal, groups)),
     )
+
+
+def _is_null_of_nothing(value: s.Syntax) -> bool:
+    call = value.value if isinstance(value, s.Alias) else value
+    return isinstance(call, s.Apply) and str(call.function).lower() in (*_FIRSTS, "min", "max")
 
 
 def _skipping_nulls(value: s.Syntax) -> s.Syntax:
@@ -111,6 +118,9 @@ def _dealt(
         here = s.apply("<=>", column, wanted)
         for place, name in enumerate(names):
             cell: s.Syntax = s.Apply("first", [results[place]], where=here)
+            if isinstance(results[place].attribute.type, AtomicType):
+                # At most one row has a value. The kernel is slow with many FILTER clauses.
+                cell = s.apply("max", s.apply("case", here, results[place]))
             if defaults:
                 default = s.apply("first", pinned(defaults)[place])
                 cell = s.apply("case", s.apply("bool_or", here), cell, default)
