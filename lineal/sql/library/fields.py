@@ -52,6 +52,8 @@ def _field(site: Site, row: Expr, position: int, field: t.StructField) -> Expr:
 def _label(struct: str, path: Sequence[str], change: str) -> str:
     if len(path) > 1:
         change = f"WithField({_label(f'{struct}.{path[0]}', path[1:], change)})"
+    if struct.startswith("update_fields(") and struct.endswith(")"):  # Spark lists them together
+        return f"{struct[:-1]}, {change})"
     return f"update_fields({struct}, {change})"
 
 

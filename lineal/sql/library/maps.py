@@ -36,7 +36,7 @@ def _contains_key(site: Site, col: Expr, value: Expr) -> Expr:
     """Whether a value is one of the keys."""
     if value.type != k.NULL:
         item_type(site, map_type(col).keyType, value.type, "MAP_FUNCTION_DIFF_TYPES")
-    return site.apply("array_contains", keys_of(site, col, False), value)
+    return site.apply("array_contains", keys_of(site, col), value)
 
 
 @function("map_from_arrays", "col1: array, col2: array")
@@ -66,7 +66,7 @@ def from_entries(site: Site, col: Expr) -> Expr:
 def _concat(site: Site, *cols: Expr) -> Expr:
     """The entries of all the maps, which may share no key."""
     if not cols:
-        return site.native("map()", t.MapType(k.STRING, k.STRING, False))
+        return site.native("map()", t.MapType(k.STRING, k.STRING))
     entries = array_of([map_entries(each) for each in site.common(*cols)])
     return from_entries(site, site.apply("flatten", entries))
 
