@@ -25,6 +25,7 @@ from lineal.sql.plans.literals import literal_text
 from lineal.sql.plans.logical import Join, Plan
 from lineal.types.datatypes import StructType
 
+_WITHOUT_BRACKETS = {f"current_{each}" for each in ("date", "time", "timestamp", "user")}
 _VARIABLE = "namedlambdavariable()"
 
 
@@ -119,6 +120,8 @@ class Resolver:
         if key in self.preferred:
             return self._fields(self.preferred[key], parts[1:], label)
         for level in self._levels():
+            if isinstance(level, scope.HiddenKeys) and len(parts) != 2:
+                continue
             if found := scope.find(level, parts, self.settings):
                 column, fields = found
                 return self._fields(
@@ -129,7 +132,7 @@ class Resolver:
     def _column(self, column: e.Attribute, level: Plan) -> Resolved:
         if level is not self.plan:
             self.used_hidden = True
-            if isinstance(level, Join):  # an outer join may lie between
+            if isinstance(level, Join | scope.HiddenKeys):  # an outer join may lie between
                 column = column.but(nullable=True)
         return Resolved(column, column.name, column.name, column.metadata)
 
@@ -166,7 +169,7 @@ class Resolver:
                 f"[MISSING_ATTRIBUTES] The column `{node}` is of another DataFrame, or has been "
                 f"replaced or dropped. Refer to it by name, as in col({node.attribute.name!r})"
             )
-        if len(node.parts) == 1 and node.parts[0].lower() in ("current_date", "current_timestamp"):
+        if len(node.parts) == 1 and node.parts[0].lower() in _WITHOUT_BRACKETS:
             return self._apply(s.Apply(node.parts[0]))
         raise scope.unresolved(node.parts, self.plan.output)
 
@@ -185,7 +188,8 @@ class Resolver:
 
     def _qualified(self, qualifier: tuple[str, ...]) -> list[Resolved]:
         found: dict[e.Expr, Resolved] = {}
-        for level in reversed([self.plan, *scope.joined_levels(self.plan)]):
+        joins = [each for each in scope.joined_levels(self.plan) if isinstance(each, Join)]
+        for level in reversed([self.plan, *joins]):
             for each in level.output:
                 if scope.is_qualified(each, qualifier, self.settings):
                     found[each] = self._column(each, level)

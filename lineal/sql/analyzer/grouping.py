@@ -3,18 +3,22 @@
 from collections.abc import Sequence
 
 from lineal.sql.errors import AnalysisException
-from lineal.sql.library.structures import array_of
+from lineal.sql.library.site import Site
+from lineal.sql.library.structures import array_of, field_of, map_entries, struct_of
 from lineal.sql.plans import expressions as e
 from lineal.sql.plans import logic
 from lineal.sql.plans.building import extended
 from lineal.sql.plans.grouping_sets import check_count
 from lineal.sql.plans.logical import Aggregate, Generate, Grouping, Plan, Project
-from lineal.sql.plans.types import INT
+from lineal.sql.plans.types import INT, all_types
+from lineal.types.datatypes import MapType, StructType
 
 
-def grouped(plan: Plan, keys: Sequence[e.Expr], sets: Sequence[Sequence[int]] | None) -> Aggregate:
+def grouped(
+    plan: Plan, keys: Sequence[e.Expr], sets: Sequence[Sequence[int]] | None, site: Site
+) -> Aggregate:
     unique = list(dict.fromkeys(keys))
-    plan, columns = extended(plan, unique)
+    plan, columns = extended(plan, [_in_order(site, each) for each in unique])
     if sets is None:
         return Aggregate(plan, columns, (), Grouping(dict(zip(unique, columns)), None, ()))
     check_count(len(sets))
@@ -33,6 +37,22 @@ def grouped(plan: Plan, keys: Sequence[e.Expr], sets: Sequence[Sequence[int]] | 
     return Aggregate(
         plan, [*columns, which], (), Grouping(dict(zip(unique, columns)), which, members)
     )
+
+
+def _in_order(site: Site, value: e.Expr) -> e.Expr:
+    """With the entries of its maps sorted, so that equal maps are one key."""
+    kind = value.type
+    if not any(isinstance(each, MapType) for each in all_types(kind)):
+        return value
+    if isinstance(kind, MapType):
+        entries = _in_order(site, map_entries(value))
+        return site.native("map_from_entries(list_sort({0}))", kind, entries, name="sorted")
+    if isinstance(kind, StructType):
+        fields = [_in_order(site, field_of(value, n)) for n in range(len(kind))]
+        return logic.case(
+            [(logic.is_not_null(value), struct_of(fields, kind))], e.Literal(None, kind)
+        )
+    return site.each(value, lambda item: _in_order(site, item))
 
 
 def absorb(plan: Aggregate, values: Sequence[e.Expr]) -> tuple[Aggregate, list[e.Expr]]:
@@ -65,7 +85,7 @@ def absorb(plan: Aggregate, values: Sequence[e.Expr]) -> tuple[Aggregate, list[e
             )
         return node.map(rewrite)
 
-    rewritten = [rewrite(each) for each in values]
+    rewritten = [grouping.keys.get(each) or rewrite(each) for each in values]
     grown = len(computed) > len(plan.aggregates)
     return plan.but(aggregates=list(computed.values())) if grown else plan, rewritten
 

@@ -44,16 +44,21 @@ def find(
     return None
 
 
-def joined_levels(plan: p.Plan) -> Iterator[p.Plan]:
+class HiddenKeys(p.Project):
+    """The keys that USING left out, seen through later steps. A bare name never means them."""
+
+
+def joined_levels(plan: p.Plan, direct: bool = True) -> Iterator[p.Plan]:
     """The joins with USING below a plan, whose own copies of the keys can still be named."""
     if isinstance(plan, p.Project) and plan.transparent:
-        yield plan.child
-    if isinstance(plan, p.Filter | p.Join | p.Generate | p.Hint) or getattr(
-        plan, "transparent", False
-    ):
+        hidden = [each for each in plan.child.output if each.id not in plan.ids]
+        yield plan.child if direct else HiddenKeys(plan.child, (), hidden)
+    elif isinstance(plan, p.Project):
+        direct = False
+    if isinstance(plan, (p.Join, *_PASSED)):
         semi = isinstance(plan, p.Join) and plan.kind in ("semi", "anti")
         for child in plan.children[: 1 if semi else 2]:
-            yield from joined_levels(child)
+            yield from joined_levels(child, direct)
 
 
 def earlier_levels(plan: p.Plan) -> Iterator[p.Plan]:
@@ -77,13 +82,15 @@ def pinned_ids(root: p.Plan, pinned: Pinned, is_visible: Callable[[int], bool]) 
     while stack:
         plan, is_operand = stack.pop()
         if plan.origin is origin:
-            if is_visible(id := plan.output[place].id):
-                found[id] = is_operand
+            found[plan.output[place].id] = is_operand
         else:
             passes = isinstance(plan, p.Join) or (is_operand and isinstance(plan, p.Hint))
             stack += [(child, passes) for child in reversed(plan.children)]
     # The DataFrame that was itself joined is meant, and not one that the other was made from.
-    return [id for id in found if found[id]] or list(found) or [pinned.attribute.id]
+    visible = list(filter(is_visible, found))
+    return (
+        [id for id in visible if found[id]] or visible or [next(iter(found), pinned.attribute.id)]
+    )
 
 
 def unresolved(parts: Sequence[str], columns: Sequence[Attribute]) -> AnalysisException:

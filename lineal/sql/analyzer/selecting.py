@@ -9,7 +9,7 @@ from lineal.sql.analyzer.expressions import Resolver, as_condition, forbid
 from lineal.sql.analyzer.grouping import absorb, grouped
 from lineal.sql.analyzer.time_windows import extract_time_window
 from lineal.sql.analyzer.windows import extract_windows
-from lineal.sql.errors import AnalysisException
+from lineal.sql.errors import AnalysisException, UnsupportedOperationException
 from lineal.sql.plans import expressions as e
 from lineal.sql.plans import logical as p
 from lineal.sql.plans import parsed
@@ -28,6 +28,7 @@ class Item:
         self.value, self.metadata = resolved.value, resolved.metadata
         self.name = resolved.label if resolved.name is None else resolved.name
         self.names = names  # that an alias gave
+        self.column: e.Attribute | None = None  # if later items refer to it
 
 
 def project(node: parsed.Project, context: Context) -> p.Plan:
@@ -93,9 +94,15 @@ def _items(resolver: Resolver, nodes: Sequence[s.Syntax]) -> list[Item]:
             continue
         resolved = resolver.resolve(s.Alias(node.value, node.names[:1], node.metadata))
         items.append(Item(resolved, node.names))
-        # Later items may use it. One that is computed twice must give the same twice.
-        if not resolved.value.traits & (e.VOLATILE | e.GENERATOR | e.SUBQUERY):
-            resolver.aliases.setdefault(node.names[0].lower(), resolved)
+        if resolved.value.traits & e.GENERATOR:
+            continue
+        # Later items may use it. A random one must not be computed again for them.
+        if resolved.value.traits & e.VOLATILE:
+            items[-1].column = e.Definition.named(
+                node.names[0], resolved.value, resolved.metadata
+            ).attribute
+            resolved = resolved._replace(value=items[-1].column)
+        resolver.aliases.setdefault(node.names[0].lower(), resolved)
     return items
 
 
@@ -104,7 +111,7 @@ def _condition(resolver: Resolver, node: s.Syntax | None) -> list[e.Expr]:
 
 
 def _grouped(resolver: Resolver, items: list[Item], node: parsed.Aggregate) -> p.Plan:
-    keys = _keys(resolver, items, node)
+    keys = _spelled_out(_keys(resolver, items, node), items)
     for each in keys:
         forbid(each, "GROUP BY", "GROUP_BY_AGGREGATE", e.TIME_WINDOW)
     # In HAVING, an alias comes before a column that is not grouped by.
@@ -113,15 +120,24 @@ def _grouped(resolver: Resolver, items: list[Item], node: parsed.Aggregate) -> p
     having, qualify = _condition(resolver, node.having), _condition(resolver, node.qualify)
     for each in having:
         forbid(each, "HAVING", "INVALID_HAVING_CONDITION", e.AGGREGATE | e.TIME_WINDOW)
-    values = [*having, *qualify, *(each.value for each in items)]
+    values = [*_spelled_out([*having, *qualify], items), *(each.value for each in items)]
     plan, values = extract_time_window(_input(resolver, [*keys, *values]), [*keys, *values])
-    plan, values = absorb(grouped(plan, values[: len(keys)], node.sets), values[len(keys) :])
+    plan, values = absorb(
+        grouped(plan, values[: len(keys)], node.sets, resolver.site()), values[len(keys) :]
+    )
     if having:
         plan = p.Filter(plan, values.pop(0))
     qualify = [values.pop(0) for _ in qualify]
     for item, value in zip(items, values):
         item.value = value
     return finish(plan, items, qualify)
+
+
+def _spelled_out(values: list[e.Expr], items: Sequence[Item]) -> list[e.Expr]:
+    for item in reversed(items):
+        if item.column:
+            values = [each.substitute({item.column.id: item.value}) for each in values]
+    return values
 
 
 def _keys(resolver: Resolver, items: list[Item], node: parsed.Aggregate) -> list[e.Expr]:
@@ -178,6 +194,13 @@ def finish(plan: p.Plan, items: Sequence[Item], qualify: Sequence[e.Expr] = ()) 
                 continue
             forbid(each, "this place", "UNSUPPORTED_EXPR_FOR_OPERATOR")
             name = item.names[place] if item.names else name
-            definitions.append(e.Definition.named(name, each, item.metadata))
-            columns.append(definitions[-1].attribute)
+            columns.append(
+                item.column or e.Attribute(name, each.type, each.nullable, (), item.metadata)
+            )
+            definitions.append(e.Definition(columns[-1], each))
+    if any(item.column and item.column.id in plan.free for item in items):
+        raise UnsupportedOperationException(
+            "The alias of a random value cannot be used in an aggregate, a window or a generator "
+            "of the same SELECT. Compute it in a subquery"
+        )
     return p.Project(plan, definitions, columns)

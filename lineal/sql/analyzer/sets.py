@@ -1,6 +1,7 @@
 """UNION, INTERSECT, EXCEPT and DISTINCT, in terms of unions, joins and aggregates."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 from lineal.sql.analyzer.context import Context
 from lineal.sql.analyzer.expressions import Resolver
@@ -9,9 +10,12 @@ from lineal.sql.library.coercion import wider
 from lineal.sql.library.site import Site
 from lineal.sql.plans import logic, parsed
 from lineal.sql.plans import logical as p
-from lineal.sql.plans.building import extended, narrowed, refreshed, selected
-from lineal.sql.plans.expressions import Aggregation, Attribute, Definition
-from lineal.sql.plans.types import same_shape, type_sql
+from lineal.sql.plans.building import narrowed, refreshed, selected
+from lineal.sql.plans.expressions import Definition, Expr
+from lineal.sql.plans.types import all_types, same_shape, type_sql
+from lineal.types.datatypes import MapType
+
+E = TypeVar("E", bound=Expr)
 
 
 def set_operation(node: parsed.SetOperation, context: Context) -> p.Plan:
@@ -58,28 +62,27 @@ def _aligned(
 
 def _numbered(plan: p.Plan) -> p.Plan:
     """Each row with how many equal ones there have been, which makes all rows differ."""
-    return p.Window(plan, [Definition.named("_copy", logic.row_number(plan.output))])
+    return p.Window(plan, [Definition.named("_copy", logic.row_number(_comparable(plan.output)))])
 
 
 def unique(plan: p.Plan) -> p.Plan:
-    return narrowed(p.Aggregate(plan, list(dict.fromkeys(plan.output)), ()), plan.output)
+    keys = _comparable(list(dict.fromkeys(plan.output)))
+    return narrowed(p.Aggregate(plan, keys, ()), plan.output)
 
 
 def distinct(node: parsed.Distinct, context: Context) -> p.Plan:
     plan = context.plan(node.child)
     if node.keys is None:
         return unique(plan)
-    # The result defines the input's ids, so that a column taken from the input still means it.
-    copy = refreshed(plan)
-    twins = dict(zip([each.id for each in plan.output], copy.output))
-    written = [each.value.substitute(twins) for each in Resolver(context, plan).expand(node.keys)]
-    source, keys = extended(copy, list(dict.fromkeys(written or [logic.TRUE])))
-    others: Sequence[Attribute] = [each for each in dict.fromkeys(copy.output) if each not in keys]
-    firsts = {x: Definition.named("_first", Aggregation(logic.FIRST, [x], x.type)) for x in others}
-    definitions = [
-        Definition(
-            old, firsts[twins[old.id]].attribute if twins[old.id] in firsts else twins[old.id]
-        )
-        for old in dict.fromkeys(plan.output)
-    ]
-    return p.Project(p.Aggregate(source, keys, list(firsts.values())), definitions, plan.output)
+    keys = [each.value for each in Resolver(context, plan).expand(node.keys)]
+    return p.Deduplicate(plan, _comparable(keys))
+
+
+def _comparable(values: Sequence[E]) -> Sequence[E]:
+    for each in values:
+        if any(isinstance(part, MapType) for part in all_types(each.type)):
+            raise AnalysisException(
+                "[UNSUPPORTED_FEATURE.SET_OPERATION_ON_MAP_TYPE] Rows that hold a map "
+                f"({type_sql(each.type)}) cannot be compared. Use map_entries"
+            )
+    return values

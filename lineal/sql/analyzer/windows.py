@@ -26,6 +26,8 @@ def resolve_over(resolver: Resolver, node: s.Windowed) -> Resolved:
             f"[UNSUPPORTED_EXPR_FOR_WINDOW] {node.function} is no aggregate or window function"
         )
     partition = list(resolver.expand(node.partition))
+    for each in partition:
+        ordering_of(each.value, s.SortKey(s.Name((each.label,))))  # which refuses a map
     keys = [each if isinstance(each, s.SortKey) else s.SortKey(each) for each in node.order]
     sorted_by = [resolver.resolve(each.value) for each in keys]
     order = [ordering_of(each.value, key) for each, key in zip(sorted_by, keys)]

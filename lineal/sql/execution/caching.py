@@ -12,7 +12,8 @@ from lineal.sql.kernel.transport import decoded
 from lineal.sql.kernel.types import kernel_schema
 from lineal.sql.optimizer.estimates import Estimator
 from lineal.sql.plans import logical as p
-from lineal.sql.plans.expressions import SUBQUERY, Expr, Subquery
+from lineal.sql.plans.building import subqueries
+from lineal.sql.plans.expressions import SUBQUERY, VOLATILE, Expr, Subquery
 from lineal.sql.plans.sources import Request
 from lineal.sql.sources.rdds import RDDSource
 from lineal.storagelevel import StorageLevel
@@ -48,6 +49,25 @@ class CachedSource(RDDSource):
 
 def _decoded(schema: pa.Schema, records: Records) -> Iterator[pa.RecordBatch]:
     return (decoded(each, schema) for each in records)
+
+
+def unrepeatable(root: p.Plan) -> list[p.Plan]:
+    """The parts that would be run twice, and might not give the same rows again."""
+    limits: dict[object, p.Plan] = {}
+    found, stack = [], [(root, False)]
+    while stack:
+        plan, copied = stack.pop()
+        if isinstance(plan, p.Limit) and limits.setdefault(plan.origin, plan) is not plan:
+            copied = True
+        if copied and (isinstance(plan, p.Limit) or plan.traits & VOLATILE) and not plan.free:
+            found.append(plan)
+            continue
+        inner = list(subqueries(plan))
+        # The optimizer may copy the rows that a correlated subquery is run for.
+        copied = copied or any(x.parameters for x in inner) or bool(getattr(plan, "lateral", ()))
+        stack += [(child, copied) for child in plan.children]
+        stack += [(each.plan, False) for each in inner]
+    return found
 
 
 def with_cached(

@@ -13,6 +13,7 @@ from lineal.rdd.api.core import RDD
 from lineal.rdd.base import BaseRDD
 from lineal.sql.batch_rdds import BatchesRDD
 from lineal.sql.errors import PythonException
+from lineal.sql.execution.caching import CachedSource, unrepeatable, with_cached
 from lineal.sql.execution.stages import StageBuilder
 from lineal.sql.kernel.transport import decoded, encoded
 from lineal.sql.limits import room_to_recurse
@@ -20,6 +21,7 @@ from lineal.sql.optimizer.rules import optimize
 from lineal.sql.planner.strategies import physical_plan
 from lineal.sql.plans.logical import Plan
 from lineal.sql.settings import Settings
+from lineal.storagelevel import StorageLevel
 from lineal.types.arrow import to_arrow_schema
 
 
@@ -33,7 +35,12 @@ class QueryExecution:
     @cached_property
     def optimized(self) -> Plan:
         with room_to_recurse():
-            return optimize(self.analyzed, self.settings)
+            shared = {x.origin: self._once(x) for x in unrepeatable(self.analyzed)}
+            return optimize(with_cached(self.analyzed, shared), self.settings)
+
+    def _once(self, plan: Plan) -> CachedSource:
+        run = QueryExecution(self.context, plan, self.settings, seen=True)
+        return CachedSource(plan, StorageLevel.DISK_ONLY, run.blocks)
 
     @cached_property
     def physical(self) -> Plan:

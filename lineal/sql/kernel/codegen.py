@@ -68,14 +68,17 @@ class _Writer(Coder):
 
     def rows(self, plan: p.Plan) -> str:
         """What follows FROM, up to the end of any WHERE."""
-        if isinstance(plan, p.Filter):
-            self._note(plan)
-            return f"{self._table(plan.child)}\nWHERE {self.code(plan.condition)}"
+        if isinstance(plan, p.Filter) and not plan.traits & VOLATILE:
+            return self._filtered(plan)
         return self._table(plan)
+
+    def _filtered(self, plan: p.Filter) -> str:
+        return f"{self._table(plan.child)}\nWHERE {self.condition(plan.condition)}"
 
     def _table(self, plan: p.Plan) -> str:
         if is_fused(plan):
-            return f"({self._select(plan)})"
+            # The kernel would test later conditions first, and so change which rows are counted.
+            return f"({self._select(plan)}{' OFFSET 0' * bool(plan.traits & VOLATILE)})"
         self.inputs.append(plan)
         name, seen = f"input_{len(self.inputs) - 1}", set()
         names = []
@@ -84,19 +87,16 @@ class _Writer(Coder):
             seen.add(each.id)
         return f"{name} AS {name}({', '.join(names)})" if names else name
 
-    def _note(self, plan: p.Plan) -> None:
-        self.serial = self.serial or bool(plan.traits & (ORDERED | VOLATILE))
-
     def _columns(self, columns: Sequence[Expr]) -> str:
         return self.listed(list(dict.fromkeys(columns))) or NO_COLUMNS
 
     def _select(self, plan: p.Plan) -> str:
-        self._note(plan)
+        self.serial = self.serial or bool(plan.traits & (ORDERED | VOLATILE))
         match plan:
             case p.Project():
                 return self._project(plan)
             case p.Filter():
-                return f"SELECT *\nFROM {self.rows(plan)}"
+                return f"SELECT *\nFROM {self._filtered(plan)}"
             case p.Aggregate():
                 columns = self.listed([*plan.keys, *plan.aggregates]) or "count(*) AS filler"
                 grouping = f"\nGROUP BY {self.listed(plan.keys)}" if plan.keys else ""
@@ -150,7 +150,7 @@ class _Writer(Coder):
 
     def _join(self, plan: p.Join) -> str:
         left, right, kind = self._table(plan.left), self._table(plan.right), plan.kind
-        condition = self.code(plan.condition)
+        condition = self.condition(plan.condition)
         head = ""
         self.range_join = self.range_join or (isinstance(plan, PhysicalJoin) and plan.by_sorting)
         if isinstance(plan, PhysicalJoin) and plan.build_left:
@@ -161,7 +161,9 @@ class _Writer(Coder):
                 name = f"kept_{len(self.inputs)}_{plan.depth}"
                 head, left = f"WITH {name} AS MATERIALIZED (SELECT * FROM {left})\n", name
                 rest = split_condition(plan)[2]
-                equal = self.code(all_of([x for x in conjuncts(plan.condition) if x not in rest]))
+                equal = self.condition(
+                    all_of([x for x in conjuncts(plan.condition) if x not in rest])
+                )
                 right = f"(SELECT * FROM {right}\nSEMI JOIN {name} ON {equal})"
         if plan.mark:
             found = f"EXISTS (SELECT 1 FROM {right} WHERE {condition}) AS {self.code(plan.mark)}"

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 from lineal.sql.kernel.types import kernel_type, sortable
 from lineal.sql.plans import expressions as e
-from lineal.sql.plans.logic import name_of
+from lineal.sql.plans.logic import all_of, any_of, cannot_raise, case, is_not_null, name_of
 from lineal.types import datatypes as t
 
 # An argument that is used twice is written out twice up to this length, and named beyond it.
 _LONGEST_REPEAT = 160
+_DECISIVE = {"and": "FALSE", "or": "TRUE"}
 
 
 class PythonCall(NamedTuple):
@@ -68,7 +69,7 @@ class Coder:
             case e.Literal():
                 return literal_code(node.value, node.type)
             case e.Call():
-                code = self._call(node)
+                code = self._call(_lazy(node) if name_of(node) in _DECISIVE else node)
                 if isinstance(node.type, t.BooleanType) and name_of(node) != "raise_error":
                     return code
                 return f"CAST({code} AS {kernel_type(node.type)})"
@@ -83,6 +84,12 @@ class Coder:
             case e.Over():
                 return self._aggregation(node.function, f" OVER ({self._window(node)})")
         raise AssertionError(f"a {type(node).__name__} is left in the plan")
+
+    def condition(self, node: e.Expr) -> str:
+        """Where rows are chosen, the kernel's own AND and OR skip those that are settled."""
+        if (name := name_of(node)) not in _DECISIVE:
+            return self.code(node)
+        return f"({f' {name.upper()} '.join([self.condition(each) for each in node.children])})"
 
     def listed(self, nodes: Sequence[e.Expr]) -> str:
         return ", ".join([self.code(each) for each in nodes])
@@ -118,7 +125,12 @@ class Coder:
 
     def _aggregation(self, node: e.Aggregation, over: str) -> str:
         reduction = node.reduction
-        inside = "DISTINCT " * node.distinct + self.listed(node.arguments)
+        arguments = list(node.arguments)
+        if node.where and not reduction.traits & e.NEEDS_OVER:  # FILTER guards them, as in Spark
+            for place, each in enumerate(arguments):
+                if not (cannot_raise(each) or each.is_constant or node.where == is_not_null(each)):
+                    arguments[place] = case([(node.where, each)], e.Literal(None, each.type))
+        inside = "DISTINCT " * node.distinct + self.listed(arguments)
         if node.order:
             inside += f" ORDER BY {self.listed(node.order)}"
         code = f"{reduction.function}({inside}{' IGNORE NULLS' * reduction.ignore_nulls})"
@@ -133,6 +145,18 @@ class Coder:
         unit, start, end = node.frame
         bounds = _bound(start, "PRECEDING"), _bound(end, "FOLLOWING")
         return " ".join([*clauses, f"{unit} BETWEEN {bounds[0]} AND {bounds[1]}"])
+
+
+def _lazy(call: e.Call) -> e.Call:
+    """An AND or OR that computes no operand which may raise, once an earlier one has decided."""
+    name, parts = call.operation.name, call.children
+    if all(map(cannot_raise, parts[1:])):
+        return call
+    connect, half = all_of if name == "and" else any_of, len(parts) // 2
+    decided = _DECISIVE[name]
+    code = f"CASE WHEN {{0}} IS {decided} THEN {decided} ELSE {{0}} {name.upper()} {{1}} END"
+    halves = connect(parts[:half]), connect(parts[half:])
+    return e.Call(e.Operation(name, code), halves, call.type, call.nullable)
 
 
 def _bound(offset: e.Literal | None, side: str) -> str:

@@ -85,7 +85,6 @@ def _from_csv(site: Site, col: Expr, schema: Expr, given: Expr | None) -> Expr:
             raise site.unsupported(k.type_sql(field.dataType))
     with arguments.reading_options(site, given) as options:
         dialect, handling = _Dialect.of(options), arguments.handling_of(site, options, kind)
-    site.depends_on(kind, dialect, handling)
     types = [field.dataType for field in kind if field.name != handling.corrupt]
     width, place = len(types), handling.corrupt and kind.names.index(handling.corrupt)
 

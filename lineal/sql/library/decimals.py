@@ -6,7 +6,6 @@ The kernel computes exactly in 128 bits where it can, and Python takes the rows 
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
 from decimal import ROUND_DOWN, ROUND_HALF_UP, Context, Decimal
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -14,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from lineal.sql.errors import ArithmeticException
 from lineal.sql.kernel.types import kernel_type
 from lineal.sql.plans.expressions import Expr, Literal
-from lineal.sql.plans.types import BYTE, LONG, STRING
+from lineal.sql.plans.types import BYTE, LONG
 from lineal.types.datatypes import MAX_PRECISION, DecimalType, IntegralType
 from lineal.types.merging import as_decimal
 
@@ -82,11 +81,9 @@ def compute(site: Site, symbol: str, a: Expr, b: Expr, kind: DecimalType | None 
         may_overflow = kind.precision == MAX_PRECISION and site.mode != "ansi"
         code = f"TRY(CAST({code} AS {target}))" if may_overflow else code
         return site.native(code, kind, a, b, nullable=nullable, **more)
-    exact = partial(_exactly, _OPERATORS[symbol], kind, site.mode == "ansi")
+    exact = partial(_exactly, symbol, kind, site.mode == "ansi")
     fast = _in_integers(symbol, a, b, kind)
-    # The last argument only tells this call from one with another operator.
-    tag = Literal(symbol, STRING)
-    return site.per_row(exact, kind, a, b, tag, fast=fast, nullable=nullable, **more)
+    return site.per_row(exact, kind, a, b, fast=fast, nullable=nullable, **more)
 
 
 def _in_integers(symbol: str, a: Expr, b: Expr, kind: DecimalType) -> str:
@@ -122,14 +119,9 @@ def _unscaled(code: str, value: Expr) -> str:
 
 
 def _exactly(
-    combine: Callable[..., Decimal],
-    kind: DecimalType,
-    raises: bool,
-    a: Decimal,
-    b: Decimal,
-    symbol: str,
+    symbol: str, kind: DecimalType, raises: bool, a: Decimal, b: Decimal
 ) -> Decimal | None:
-    value = combine(a, b).quantize(Decimal(1).scaleb(-kind.scale), ROUND_HALF_UP, _EXACT)
+    value = _OPERATORS[symbol](a, b).quantize(Decimal(1).scaleb(-kind.scale), ROUND_HALF_UP, _EXACT)
     if not value or value.adjusted() < kind.precision - kind.scale:
         return value
     if raises:

@@ -4,7 +4,7 @@ import getpass
 
 from lineal.sql.library.registry import function
 from lineal.sql.library.site import Site
-from lineal.sql.plans.expressions import Expr, Literal
+from lineal.sql.plans.expressions import FILE_NAME, Expr, Literal
 from lineal.sql.plans.types import STRING
 from lineal.version import SPARK_VERSION, __version__
 
@@ -37,3 +37,9 @@ def _path(site: Site) -> Expr:
 def _user(site: Site) -> Expr:
     """Who is running the program."""
     return Literal(getpass.getuser(), STRING)
+
+
+@function("input_file_name", "")
+def _input_file_name(site: Site) -> Expr:
+    """The URL of the file that the row was read from."""
+    return site.native("''", STRING, traits=FILE_NAME)

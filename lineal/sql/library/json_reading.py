@@ -73,7 +73,6 @@ def _from_json(site: Site, col: Expr, schema: Expr, given: Expr | None) -> Expr:
         handling = arguments.handling_of(site, options, kind)
         dialect, parser = _dialect(options), FieldParser.of(options)
         options.ignore("multiLine")
-    site.depends_on(kind, dialect, parser, handling)
     reader = _Reader(kind, dialect, parser, handling)
 
     def parse(text: Expr) -> Expr:

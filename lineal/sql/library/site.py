@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from lineal.serialization import dumps_code
 from lineal.sql.errors import AnalysisException, UnsupportedOperationException
 from lineal.sql.kernel.constants import evaluate, has_literals
 from lineal.sql.library import casts, coercion
@@ -51,7 +52,6 @@ class Site:
         self.over: Callable[[e.Aggregation, e.Frame | None], Expr] | None = None
         self.aggregated = False
         self._depth = [0] if depth is None else depth  # of lambdas
-        self._constants: tuple[object, ...] = ()
 
     def bind(self, function: Function, arguments: Sequence[Any]) -> Expr:
         """Check and coerce the arguments, and run the function's binder."""
@@ -72,7 +72,6 @@ class Site:
                 break
         if rest:
             raise self.wrong_count(len(arguments), function.signature)
-        self._constants = tuple(each for each in bound if isinstance(each, Literal))
         result = function.bind(self, *bound)
         if self.label is None:
             usual = f"{self.name}({'DISTINCT ' * self.distinct}{', '.join(self.labels)})"
@@ -152,10 +151,6 @@ class Site:
         operation = e.Operation(more.pop("name", self.name), code, **more)
         return e.Call(operation, arguments, kind, nullable)
 
-    def depends_on(self, *settings: object) -> None:
-        """Note what this call's Python reads besides its arguments and constants."""
-        self._constants += settings
-
     def per_batch(
         self,
         function: Callable[..., pa.Array],
@@ -167,15 +162,11 @@ class Site:
     ) -> Expr:
         """Python, from arrays in the types of `to_arrow` to one. Without arguments it gets a count.
 
-        It may depend on nothing but its arguments and this call's constants. If `fast` is given,
-        that code comes first, and Python sees only rows for which it is null and no argument is.
+        If `fast` is given, that code comes first, and Python sees only the rows for which it is
+        null and no argument is.
         """
-        inner = function
-        while isinstance(inner, partial):
-            inner = inner.args[0] if inner.func is _by_row else inner.func
-        name = getattr(inner, "__qualname__", type(inner).__qualname__)
         # A function with state is equal to no other.
-        key = object() if traits & e.VOLATILE else (self.name, self.mode, self._constants, name)
+        key = object() if traits & e.VOLATILE else dumps_code(function)
         python = e.Python(key, function)
         code = "{py}"
         if fast:

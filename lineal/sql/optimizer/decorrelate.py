@@ -63,7 +63,14 @@ class _Outer:
     """A plan to which the subqueries of some expressions are joined, one after another."""
 
     def __init__(self, plan: p.Plan) -> None:
-        self.plan = plan
+        self.plan = self._original = plan
+
+    def _independent(
+        self, inner: p.Plan, bindings: Mapping[int, e.Expr], empty_groups: bool = True
+    ) -> tuple[p.Plan, e.Expr]:
+        # A copy with the earlier subqueries in it would double the plan for each.
+        plain = e.references_of(bindings.values()).isdisjoint(self.plan.ids - self._original.ids)
+        return independent(self._original if plain else self.plan, inner, bindings, empty_groups)
 
     def require(self, condition: e.Expr) -> None:
         """Keep the rows for which it is true."""
@@ -107,7 +114,7 @@ class _Outer:
 
     def _match(self, node: e.Subquery, inner: p.Plan, kind: str, unknown: bool = False) -> e.Expr:
         equal = logic.all_of([logic.compare("=", a, b) for a, b in zip(node.values, inner.output)])
-        inner, correlation = independent(self.plan, inner, _bindings(node))
+        inner, correlation = self._independent(inner, _bindings(node))
         condition = logic.all_of([correlation, logic.is_null(equal) if unknown else equal])
         mark = e.Attribute("_exists", BOOLEAN, False)
         self.plan = p.Join(self.plan, inner, kind, condition, mark if kind == "mark" else None)
@@ -149,7 +156,7 @@ class _Outer:
         if totals.free.isdisjoint(bindings):
             self.plan = p.Join(self.plan, totals, "cross")
             return {each.id: each for each in totals.output}
-        groups, condition = independent(self.plan, totals, bindings, empty_groups=False)
+        groups, condition = self._independent(totals, bindings, empty_groups=False)
         self.plan = p.Join(self.plan, groups, "left", condition)
         return {each.id: of_no_rows(each) for each in totals.output}
 

@@ -30,7 +30,7 @@ def independent(
         return lifted[0], logic.all_of(lifted[1]).substitute(bindings)
     if any(each.traits & e.VOLATILE for each in outer.walk()):
         raise UnsupportedOperationException(
-            "This subquery cannot depend on random rows; checkpoint them first"
+            "A subquery cannot depend on the random rows of another"
         )
     plan, columns = _Domain(outer, bindings).push(inner, empty_groups)
     return plan, _same(list(bindings.values()), columns)

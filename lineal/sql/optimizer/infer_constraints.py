@@ -11,8 +11,6 @@ from lineal.sql.plans import logical as p
 from lineal.sql.plans.expressions import VOLATILE, Attribute, Expr
 from lineal.sql.plans.joins import across
 
-_TESTS = {*logic.COMPARISONS, "in", "and", "or", "not", "isnull", "isnotnull", "like"}
-
 
 def infer_constraints(plan: p.Plan) -> p.Plan:
     return _infer(plan)[0]
@@ -30,7 +28,7 @@ def _infer(plan: p.Plan) -> tuple[p.Plan, list[Expr]]:
         known = results[0][1]
         if isinstance(plan, p.Filter):
             parts = logic.conjuncts(plan.condition)
-            known = known + [x for x in parts if len(x.references) == 1 and _is_plain(x)]
+            known = known + [x for x in parts if len(x.references) == 1 and logic.cannot_raise(x)]
     return plan, [each for each in known if each.references <= plan.ids]
 
 
@@ -67,14 +65,7 @@ def _implied(condition: Expr, side: Set[int]) -> list[Expr]:
     if logic.name_of(condition) != "or" or condition.references <= side:
         return []
     branches = [
-        [x for x in logic.conjuncts(branch) if x.references <= side and _is_plain(x)]
+        [x for x in logic.conjuncts(branch) if x.references <= side and logic.cannot_raise(x)]
         for branch in condition.children
     ]
     return [logic.any_of(map(logic.all_of, branches))] if all(branches) else []
-
-
-def _is_plain(condition: Expr) -> bool:
-    return (
-        all(not x.children or logic.name_of(x) in _TESTS for x in condition.walk())
-        and not condition.traits
-    )

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from lineal.sql.plans import logical as p
 from lineal.sql.plans.building import filtered, is_cheap
 from lineal.sql.plans.expressions import VOLATILE, Attribute, Expr
-from lineal.sql.plans.logic import all_of, conjuncts
+from lineal.sql.plans.logic import all_of, cannot_raise, conjuncts
 
 # The kinds of join whose sides may be given the conditions of WHERE, and those of ON.
 _WHERE_LEFT, _WHERE_RIGHT = {"inner", "left", "semi", "anti", "mark"}, {"inner", "right"}
@@ -17,6 +17,15 @@ _ON_LEFT, _ON_RIGHT = {"inner", "right", "semi"}, {"inner", "left", "semi", "ant
 
 def push_predicates(plan: p.Plan, conditions: Sequence[Expr] = ()) -> p.Plan:
     if plan.traits & VOLATILE:
+        if (
+            isinstance(plan, p.Filter)
+            and isinstance(plan.child, p.Join)
+            and not plan.child.traits & VOLATILE
+        ):
+            parts = conjuncts(plan.condition)
+            child = _join(plan.child, [each for each in parts if not each.traits & VOLATILE])
+            rest = all_of([each for each in parts if each.traits & VOLATILE])
+            return filtered(p.Filter(child, rest), conditions)
         return filtered(plan.map(push_predicates), conditions)
     if isinstance(plan, p.Filter):
         return push_predicates(plan.child, [*conjuncts(plan.condition), *conditions])
@@ -25,10 +34,14 @@ def push_predicates(plan: p.Plan, conditions: Sequence[Expr] = ()) -> p.Plan:
     if isinstance(plan, p.Union):
         return plan.map(lambda each: push_predicates(each, _renamed(conditions, plan, each)))
     below = _below(plan) if conditions else None
-    moved = [(each, below and below(each)) for each in conditions]
-    passed = [new for _, new in moved if new]
-    plan = plan.map(lambda child: push_predicates(child, passed))
-    return filtered(plan, [old for old, new in moved if not new])
+    passed, kept = list[Expr](), list[Expr]()
+    for each in conditions:
+        # One that stays may be what guards a later one against an error.
+        if below and (not kept or cannot_raise(each)) and (moved := below(each)):
+            passed.append(moved)
+        else:
+            kept.append(each)
+    return filtered(plan.map(lambda child: push_predicates(child, passed)), kept)
 
 
 def _renamed(conditions: Sequence[Expr], union: p.Plan, part: p.Plan) -> list[Expr]:

@@ -27,7 +27,8 @@ ORDERED = 64  # an aggregate that depends on the order of its rows
 NOW = 128  # stands for the time at which the query runs
 NEEDS_OVER = 256  # a function such as `rank`, outside any window
 EFFECT = 512  # must not run while the query is planned
-TIME_WINDOW = 1 << 15  # stands for a row for each window of time that holds a timestamp
+FILE_NAME = 1024  # stands for the file that a row was read from
+TIME_WINDOW = 2048  # stands for a row for each window of time that holds a timestamp
 
 _ids = itertools.count()
 _NOTHING: frozenset[int] = frozenset()

@@ -28,6 +28,7 @@ COMPARISONS = {
 COMPARISONS["<=>"] = Operation("<=>", "({0} IS NOT DISTINCT FROM {1})", "({0} <=> {1})")
 MIRRORED = {"=": "=", "<=>": "<=>", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
+_TESTS = {*COMPARISONS, "in", "and", "or", "not", "isnull", "isnotnull", "like", "field", "struct"}
 _NOT = Operation("not", "(NOT {0})", "NOT {0}", strict=True)
 _IS_NULL = Operation("isnull", "({0} IS NULL)")
 _IS_NOT_NULL = Operation("isnotnull", "({0} IS NOT NULL)")
@@ -45,6 +46,11 @@ def slots(count: int, separator: str = ", ", start: int = 0) -> str:
 def name_of(expression: Expr) -> str:
     """The name of its operation, if it is a call."""
     return expression.operation.name if isinstance(expression, Call) else ""
+
+
+def cannot_raise(value: Expr) -> bool:
+    """Whether it is sure to do no harm for a row that was never meant to reach it."""
+    return not value.traits and all(not x.children or name_of(x) in _TESTS for x in value.walk())
 
 
 def compare(symbol: str, a: Expr, b: Expr) -> Expr:

@@ -222,6 +222,14 @@ class Aggregate(Unary):
 
 
 @node
+class Deduplicate(Unary):
+    """The first row for each value of the keys. The optimizer makes an aggregate of it."""
+
+    keys: Sequence[Expr]
+    _computed = ("keys",)
+
+
+@node
 class Grouping:
     keys: Mapping[Expr, Attribute]  # each key as it was written, and its column
     id: Attribute | None  # which grouping set a row is of, if there are several

@@ -129,6 +129,8 @@ def details(plan: p.Plan) -> dict[str, str]:
             }
         case p.Repartition():
             return {"Method": plan.method, "Keys": _list(plan.keys), "Partitions": str(plan.count)}
+        case p.Deduplicate():
+            return {"Keys": _list(plan.keys)}
         case p.Sort():
             return {"Order": _list(plan.order), "Global": str(plan.whole).lower()}
         case p.Limit():

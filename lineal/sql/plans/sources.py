@@ -29,6 +29,10 @@ class Predicate(NamedTuple):
     values: tuple[Any, ...] = ()
 
 
+# In place of the number of a column: the name of the file that each row is from.
+FILE = -1
+
+
 class Request(NamedTuple):
     columns: Sequence[int]
     predicates: Sequence[Predicate] = ()
@@ -40,6 +44,7 @@ class Source(ABC):
 
     name: str
     schema: StructType
+    has_files = False
 
     def is_native(self, request: Request) -> bool:
         """Whether one task can read it with many cores, which it cannot if that takes Python."""

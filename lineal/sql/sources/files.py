@@ -4,10 +4,13 @@ import datetime as dt
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
 
 import pyarrow as pa
 
 from lineal.io.filters import Condition, Filter
+from lineal.io.paths import scheme_of
 from lineal.io.scan import Piece, Table
 from lineal.io.stores import FileInfo
 from lineal.sql.kernel.inputs import Split
@@ -15,9 +18,11 @@ from lineal.sql.kernel.parquet import FileSplit, Footer, footer_of
 from lineal.sql.plans import types as k
 from lineal.sql.plans.expressions import Literal
 from lineal.sql.plans.literals import literal_of, literal_text
-from lineal.sql.plans.sources import ColumnStatistics, Predicate, Request, Source
+from lineal.sql.plans.sources import FILE, ColumnStatistics, Predicate, Request, Source
 from lineal.types import datatypes as t
 from lineal.types.arrow import to_arrow
+
+T = TypeVar("T")
 
 _SAMPLED_FILES = 8
 _SAMPLED_GROUPS = 8
@@ -30,13 +35,17 @@ _FILTER_NAMES |= {
     "isnull": "IsNull",
     "isnotnull": "IsNotNull",
 }
+_FILE = t.StructField("input file name", k.STRING)
 _OPERATORS = {"=": "in", "isnull": "is null", "isnotnull": "is not null"}
 
 
 class FileSource(Source):
+    has_files = True
+
     def __init__(self, file_format: str, table: Table) -> None:
         self.name, self.schema = f"FileScan {file_format}", table.schema
         self.table, self._format = table, file_format
+        self._fields = [*self.schema, _FILE]  # so that `FILE` is its index
         self._statistics: dict[int, ColumnStatistics] = {}
 
     @cached_property
@@ -55,7 +64,7 @@ class FileSource(Source):
         if not self._sample:
             return False
         stored = dict(self._sample[0][1].columns)
-        fields = [self.schema.fields[each] for each in request.columns]
+        fields = [self._fields[each] for each in request.columns]
         return all(stored.get(each.name, each.dataType) == each.dataType for each in fields)
 
     def rows(self) -> float:
@@ -65,7 +74,7 @@ class FileSource(Source):
 
     def statistics(self, column: int) -> ColumnStatistics:
         if column not in self._statistics:
-            self._statistics[column] = self._measure(self.schema.fields[column])
+            self._statistics[column] = self._measure(self._fields[column])
         return self._statistics[column]
 
     def _measure(self, field: t.StructField) -> ColumnStatistics:
@@ -97,16 +106,17 @@ class FileSource(Source):
 
     def describe(self, request: Request) -> dict[str, str]:
         def shown(predicate: Predicate) -> str:
-            field = self.schema.fields[predicate.column]
+            field = self._fields[predicate.column]
             values = ",".join(literal_text(Literal(v, field.dataType)) for v in predicate.values)
             values = f"[{values}]" if predicate.operator == "in" else values
             return f"{_FILTER_NAMES[predicate.operator]}({field.name}{',' * bool(values)}{values})"
 
         keys = self.table.partition_columns
         filters = [
-            (self.schema.names[each.column] in keys, shown(each)) for each in request.predicates
+            (self._fields[each.column].name in keys, shown(each)) for each in request.predicates
         ]
-        read = t.StructType(f for n in request.columns if (f := self.schema[n]).name not in keys)
+        fields = [self._fields[each] for each in request.columns if each != FILE]
+        read = t.StructType(each for each in fields if each.name not in keys)
         return {
             "Location": self.table.input.name,
             "PartitionFilters": f"[{', '.join(text for is_key, text in filters if is_key)}]",
@@ -117,14 +127,17 @@ class FileSource(Source):
     def read(self, request: Request, whole: bool) -> Sequence[Split]:
         names = self.schema.names
         where = Filter([[self._condition(each) for each in request.predicates]])
-        scan, partitions = self.table.scan([names[each] for each in request.columns], where)
+        scan, partitions = self.table.scan([names[n] for n in request.columns if n != FILE], where)
+        if FILE in request.columns:
+            scan = scan._replace(output=t.StructType(self._fields[n] for n in request.columns))
+            partitions = [[_with_name(piece) for piece in each] for each in partitions]
         if whole:
             pieces = [piece for each in partitions for piece in each]
             partitions = [_uncut(pieces) if self._format == "parquet" else pieces]
         return [FileSplit(scan, each, request.limit) for each in partitions]
 
     def _condition(self, predicate: Predicate) -> Condition:
-        field = self.schema.fields[predicate.column]
+        field = self._fields[predicate.column]
         values = (
             pa.array(predicate.values, to_arrow(field.dataType))
             if predicate.values
@@ -133,12 +146,24 @@ class FileSource(Source):
         return Condition(field.name, _OPERATORS.get(predicate.operator, predicate.operator), values)
 
 
+def _with_name(piece: Piece) -> Piece:
+    """The file's name as one more value that all its rows share."""
+    name, others = pa.array([as_uri(piece.split.file.path)]), piece.constants
+    if others is None:
+        return piece._replace(constants=pa.record_batch([name], [_FILE.name]))
+    return piece._replace(constants=others.append_column(_FILE.name, name))
+
+
+def as_uri(path: str) -> str:
+    return path if scheme_of(path) else Path(path).as_uri()
+
+
 def _uncut(pieces: list[Piece]) -> list[Piece]:
     files = {piece.split.file: piece for piece in pieces}
     return [piece._replace(split=piece.split.widened()) for piece in files.values()]
 
 
-def _spread(items: Sequence, count: int) -> list:  # type: ignore[type-arg]
+def _spread(items: Sequence[T], count: int) -> list[T]:
     if len(items) <= count:
         return list(items)
     return [items[n * (len(items) - 1) // (count - 1)] for n in range(count)]

@@ -80,3 +80,18 @@ SELECT * FROM range(2, 9, 3) t(a), explode(array(1))
 VALUES (1, 'a'), (2.5, NULL)
 SELECT * FROM VALUES (1), ('a')
 SELECT 1 +
+-- What an earlier operand, a FILTER or an earlier filter rules out is not computed.
+SELECT k <> 1 AND 10 / (k - 1) > 4, k = 1 OR 10 / (k - 1) > 4, k > 0 AND k <> 1 AND s = 'a' AND 1 / (k - 1) > 0 AS four FROM l
+SELECT k FROM l WHERE NOT (k <> 1 AND 10 / (k - 1) > 4)
+SELECT sum(10 / (k - 1)) FILTER (WHERE k <> 1), count_if(k <> 1 AND 1 / (k - 1) > 0) FROM l
+SELECT filter(array(0, 2), x -> x <> 0 AND 10 / x > 1), size(xs) > 1 AND xs[1] = 2 FROM n
+SELECT * FROM (SELECT trim(s) s FROM VALUES ('1'), ('x') t(s)) WHERE s RLIKE '^[0-9]+$' AND cast(s AS int) > 0
+SELECT 1 AS one, count(*) FROM l GROUP BY ROLLUP (one)
+SELECT m, count(*) FROM VALUES (map(1, 2, 3, 4)), (map(3, 4, 1, 2)), (NULL) t(m) GROUP BY m
+SELECT size(s.m), count(*) FROM (SELECT struct(m) s FROM VALUES (map(1, 2, 3, 4)), (map(3, 4, 1, 2)) t(m)) GROUP BY s
+SELECT DISTINCT m FROM n
+SELECT same FROM (SELECT rand(1) AS a, a = a AND a + 0 = a AS same FROM l)
+SELECT floor(rand(1)) AS z, count(*) FROM l GROUP BY z
+SELECT (SELECT max(v) FROM r WHERE r.k = l.k) AS m, m + 1 AS o FROM l
+SELECT * FROM (SELECT id, monotonically_increasing_id() m FROM range(0, 6, 1, 1)) WHERE id > 3
+SELECT id, (SELECT count(*) FROM r WHERE r.k < m) AS c FROM (SELECT id, monotonically_increasing_id() m FROM range(0, 4, 1, 1))

@@ -218,3 +218,49 @@ def test_long_programs_run_and_endless_ones_are_refused(spark):
     with pytest.raises(AnalysisException, match="2,000 deep"):
         for _ in range(2500):
             frame = frame.limit(5)
+
+
+def test_a_limit_that_is_used_twice_gives_the_same_rows(spark):
+    some = spark.sql("SELECT id * 7 % 150001 k, count(*) FROM range(400000) GROUP BY 1 LIMIT 5")
+    some.createOrReplaceTempView("some")
+    assert "InMemoryTableScan" in some.join(some.select("k"), "k")._explanation("simple")
+    for _ in range(3):
+        assert some.join(some.select("k"), "k").count() == 5
+        assert (
+            spark.sql("FROM some WHERE (SELECT count(*) FROM range(3) WHERE id <= k) > 0").count()
+            == 5
+        )
+
+
+def test_each_subquery_adds_the_same_to_a_plan(spark):
+    counts = ", ".join(f"(SELECT count(*) FROM range(5) WHERE id < a + {n})" for n in range(8))
+    frame = spark.sql(f"SELECT {counts} FROM range(1) t(a)")
+    assert operators(frame._explanation("simple")).count("Range") == 17 and frame.first() == (
+        0,
+        1,
+        2,
+        3,
+        4,
+        5,
+        5,
+        5,
+    )
+
+
+def test_a_random_condition_leaves_a_join_its_keys(spark):
+    frame = spark.sql("FROM range(9) x, range(9) y WHERE x.id = y.id AND rand() < 2")
+    assert "HashJoin" in frame._explanation("simple") and frame.count() == 9
+
+
+def test_a_column_stays_with_the_side_that_it_was_taken_from(spark):
+    left = spark.range(3)
+    right = left.where("id = 2").withColumn("z", F.lit(1))
+    joined = left.join(right, right.id == left.id, "left")
+    assert sorted(joined.dropDuplicates(["z"]).select(left.id, right.id).collect())[-1] == (2, 2)
+    assert joined.dropDuplicates(["z"]).where(right.id.isNull()).count() == 1
+    by_name = left.join(right, "id", "left").withColumn("one", F.lit(1)).orderBy("id")
+    assert by_name.select(right.id).collect() == [(None,), (None,), (2,)]
+    with pytest.raises(AnalysisException, match="MISSING_ATTRIBUTES"):
+        joined.select(left.id).select(right.id * 2).groupBy().sum().select(right.id)
+    with pytest.raises(AnalysisException, match="UNRESOLVED_COLUMN"):
+        by_name.select("z").select("id")

@@ -11,7 +11,7 @@ import pytest
 
 from lineal.io.errors import FileChangedError, MalformedInputError
 from lineal.sql import functions as F
-from lineal.sql.errors import QueryExecutionException
+from lineal.sql.errors import QueryExecutionException, UnsupportedOperationException
 from lineal.sql.kernel import parquet, running
 from lineal.sql.kernel.codegen import Query
 from lineal.sql.plans.types import STRING
@@ -206,3 +206,28 @@ def test_a_file_that_changes_or_is_damaged_is_named(spark, tmp_path):
     parquet.footer_of.cache_clear()
     with pytest.raises(MalformedInputError, match=r"t\.parquet"):
         spark.read.parquet(path).where("n > 0").count()
+
+
+def test_a_later_filter_or_join_does_not_change_a_random_value(spark):
+    rows = spark.range(9000).withColumn("r", F.rand(1))
+    expected = rows.collect()[5000:5003]
+    assert rows.where("id BETWEEN 5000 AND 5002").collect() == expected
+    assert sorted(rows.join(spark.range(5000, 5003), "id").collect()) == expected
+    some, others = spark.range(1000).randomSplit([1.0, 1.0], 1)
+    assert set(some.where("id > 100").collect()).isdisjoint(others.collect())
+    assert some.join(spark.range(500, 600), "id").count() == sum(
+        500 <= row.id < 600 for row in some.collect()
+    )
+
+
+@pytest.mark.parametrize("file_format", ["parquet", "json"])
+def test_a_row_knows_its_file(spark, tmp_path, file_format):
+    spark.range(4).selectExpr("id", "id % 2 k").coalesce(1).write.save(
+        str(tmp_path / "t"), file_format, partitionBy="k"
+    )
+    frame = spark.read.load(str(tmp_path / "t"), file_format)
+    named = frame.where("id > 0").select("id", F.input_file_name().alias("file"))
+    assert dict(named.collect()) == {n: frame.inputFiles()[n % 2] for n in (1, 2, 3)}
+    assert named.where(F.col("file") == frame.inputFiles()[1]).count() == 2
+    with pytest.raises(UnsupportedOperationException, match="before any join"):
+        frame.union(frame).select(F.input_file_name()).collect()
