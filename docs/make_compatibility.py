@@ -8,7 +8,6 @@ from lineal.activation import MODULES
 from lineal.context.settings import REFUSED
 from lineal.sql import SparkSession, functions
 from lineal.sql.library import registry
-from lineal.sql.library.spark_names import SPARK_FUNCTIONS
 from lineal.sql.tvf import TableValuedFunction
 from lineal.unsupported import Unsupported
 from lineal.version import SPARK_VERSION
@@ -46,12 +45,13 @@ def summary_of(cls):
 
 def function_lines():
     in_sql = {name for name in registry.functions() if name.isidentifier()}
-    in_python = {name for name in functions.__all__ if callable(getattr(functions, name))}
+    missing = functions._missing_names()
+    in_python = set(functions.__all__) - missing
     groups = {
         "In SQL and in `pyspark.sql.functions`": in_sql & in_python,
         "Only in SQL": in_sql - in_python,
         "Only in `pyspark.sql.functions`": in_python - in_sql,
-        "Not supported": set(SPARK_FUNCTIONS) - in_sql - in_python - {"cast"},
+        "Not supported": missing,
     }
     for title, names in groups.items():
         yield from ("", f"**{title}** ({len(names)}): {listed(names)}")

@@ -137,12 +137,19 @@ def _declared() -> dict[str, registry.Function]:
     return {each.name.removeprefix(registry.PYTHON_ONLY): each for each in found}
 
 
+def _missing_names() -> set[str]:
+    """`import *` gives these too, so that a call says what is wrong. It leaves SQL's own alone."""
+    present = {*registry.functions(), *_declared(), *_OF_UDFS.split(), *globals()}
+    return set(SPARK_FUNCTIONS) - present - {"cast", "range"}
+
+
 def __getattr__(name: str) -> Any:
     if name == "__all__":
         own = [
             n for n, x in globals().items() if inspect.isfunction(x) and x.__module__ == __name__
         ]
-        return sorted({*_declared(), *_OF_UDFS.split(), *(n for n in own if not n.startswith("_"))})
+        public = (n for n in own if not n.startswith("_"))
+        return sorted({*_declared(), *_OF_UDFS.split(), *public, *_missing_names()})
     if name in _OF_UDFS.split():
         require_extra()
         return getattr(importlib.import_module("lineal.sql.udf"), name)

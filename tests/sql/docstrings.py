@@ -19,6 +19,7 @@ import sys
 import tempfile
 import warnings
 from pathlib import Path
+from typing import Any
 
 import lineal
 
@@ -55,7 +56,7 @@ def docstrings(node, prefix=""):
 
 def scope_of(group):
     """The names that PySpark's own module has in scope."""
-    scope = {"__name__": "__main__", "os": os, "sys": sys, "tempfile": tempfile}
+    scope = {"__name__": "__main__", "os": os, "sys": sys, "tempfile": tempfile, "Any": Any}
     modules = ["pyspark", "pyspark.sql", "pyspark.sql.types"]
     for name in modules + ["pyspark.sql.functions"] * (group == "functions"):
         module = importlib.import_module(name)
