@@ -94,4 +94,4 @@ select * from wide, lateral (select a + 1 as e) where id = 1
 (select 1 a) union all (select 2 order by 1 limit 1) order by a desc
 select isnull(x), isnotnull(x), isnan(x), equal_null(x, null), negative(x), positive(x), mod(x, 2) from values (1.5d), (double('nan')), (null), (-0.0d) t(x)
 select shiftleft(x, 1), shiftright(x, 33), shiftrightunsigned(x, 1), shiftleft(bigint(x), -1), shiftrightunsigned(bigint(x), 0) from values (1), (-2147483648), (2147483647), (-1), (null) t(x)
-select input_file_name() from range(1)
+select input_file_name() from range(1) -- differs: rows that come from no file are an error, and not an empty name
