@@ -7,6 +7,7 @@ SELECT true AND NULL, false AND NULL, true OR NULL, NOT NULL, true IS TRUE, NULL
 SELECT array(1, NULL) = array(1, NULL), array(1, NULL) < array(1, 2), (1, 'a') = (1, 'a'), (1, 2) IN ((1, 2), (3, 4)), struct(1 AS a) < struct(2 AS b)
 SELECT CASE WHEN i > 0 THEN d WHEN i < 0 THEN l END, CASE i WHEN 7 THEN 'x' ELSE 'y' END, if(i > 0, 1, 2L), coalesce(i, d), nullif(i, 7), nvl2(i, 1, 2), nanvl(x, 0), greatest(i, l), least(x, 1) FROM t
 SELECT 'abc' LIKE 'a_c', 'a%' LIKE 'a\\%', 'ABC' ILIKE 'a%', 'a_' NOT LIKE 'a/_' ESCAPE '/', ('a' LIKE ANY ('b', 'a%')) AS any, 'a\nb' LIKE 'a%b'
+SELECT greatest(array(1, NULL), array(1, -1), NULL), least(array(1, NULL), array(1, -1)), string(negative(1)), positive(2)
 SELECT 1 / 0
 SELECT 1.0D / 0
 SELECT 1.5 / 0
