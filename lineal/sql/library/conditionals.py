@@ -4,9 +4,10 @@ from lineal.sql.errors import SparkRuntimeException
 from lineal.sql.library.comparison import compared
 from lineal.sql.library.registry import function
 from lineal.sql.library.site import Site
+from lineal.sql.library.structures import array_of
 from lineal.sql.plans import logic
 from lineal.sql.plans.expressions import EFFECT, Expr, Literal
-from lineal.sql.plans.types import BOOLEAN, INT, NULL, STRING, is_orderable
+from lineal.sql.plans.types import BOOLEAN, INT, NESTED, NULL, STRING, is_orderable
 
 
 @function("case", "*parts: any", in_python=False)
@@ -70,6 +71,11 @@ def _extreme(site: Site, *cols: Expr) -> Expr:
     if not is_orderable(kind := values[0].type):
         raise site.mismatch(f"{kind.simpleString()} has no order", "INVALID_ORDERING_TYPE")
     nullable = all(each.nullable for each in values)
+    if isinstance(kind, NESTED):  # in which the kernel would put nulls last
+        found = site.apply(
+            "array_max" if site.name == "greatest" else "array_min", array_of(values)
+        )
+        return site.native("{0}", kind, found, nullable=nullable, text="{0}")
     return site.native(f"{site.name}({logic.slots(len(values))})", kind, *values, nullable=nullable)
 
 
