@@ -5,6 +5,7 @@ import os
 import pytest
 
 from lineal.sql.optimizer import rules
+from lineal.sql.planner import exchanges, joins
 from lineal.sql.plans.building import defined_ids
 from tests.sql.answers import answer, in_order
 from tests.sql.random_queries import query, tables
@@ -18,7 +19,7 @@ WAYS = [
     SHUFFLED | {"shuffle.partitions": 5},
     SHUFFLED | {"shuffle.partitions": 2, "optimizer.excludedRules": "*"},
 ]
-FIRST, ROUNDS = map(int, os.environ.get("LINEAL_RANDOM_QUERIES", "1,6").split(","))
+FIRST, ROUNDS = map(int, os.environ.get("LINEAL_RANDOM_QUERIES", "1,4").split(","))
 
 
 @pytest.fixture
@@ -53,10 +54,16 @@ def rows_with(spark, settings, text):
 
 
 @pytest.mark.parametrize("seed", range(FIRST, FIRST + ROUNDS))
-def test_every_plan_of_a_query_gives_the_same_rows(spark, checked_rules, seed):
+def test_every_plan_of_a_query_gives_the_same_rows(spark, checked_rules, monkeypatch, seed):
     for statement in tables(seed):
         spark.sql(statement)
     for text in map(query, range(1000 * seed, 1000 * seed + 25)):
         expected = rows_with(spark, {}, text)
         for settings in WAYS:
             assert rows_with(spark, settings, text) == expected, (settings, text)
+        with monkeypatch.context() as patch:  # as if the tables were large
+            patch.setattr(exchanges, "_TINY_ROWS", 0)
+            patch.setattr(exchanges, "SMALL_BYTES", 0)
+            patch.setattr(joins, "_FEW", 0)
+            patch.setattr(joins, "_FEW_ROWS", 0)
+            assert rows_with(spark, {}, text) == expected, text

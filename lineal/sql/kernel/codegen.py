@@ -6,10 +6,19 @@ from typing import NamedTuple
 from lineal.sql.kernel.expressions import Coder, PythonCall
 from lineal.sql.kernel.types import kernel_type
 from lineal.sql.plans import logical as p
-from lineal.sql.plans.expressions import ORDERED, VOLATILE, Definition, Expr
+from lineal.sql.plans.expressions import (
+    ORDERED,
+    VOLATILE,
+    Attribute,
+    Definition,
+    Expr,
+    Ordering,
+    Over,
+)
 from lineal.sql.plans.joins import split_condition
-from lineal.sql.plans.logic import all_of, conjuncts
-from lineal.sql.plans.physical import LocalUnion, PhysicalJoin
+from lineal.sql.plans.logic import all_of, coalesce, conjuncts
+from lineal.sql.plans.physical import LocalUnion, PhysicalJoin, StableSort, StableWindow
+from lineal.sql.plans.types import LONG
 from lineal.types.datatypes import DataType
 
 _FUSED = (p.Project, p.Filter, p.Aggregate, p.Window, p.Generate, p.Sort, p.Limit, p.Join)
@@ -101,6 +110,11 @@ class _Writer(Coder):
                 columns = self.listed([*plan.keys, *plan.aggregates]) or "count(*) AS filler"
                 grouping = f"\nGROUP BY {self.listed(plan.keys)}" if plan.keys else ""
                 return f"SELECT {columns}\nFROM {self.rows(plan.child)}{grouping}"
+            case StableWindow():
+                return self._stable_window(plan)
+            case StableSort():
+                order = f"{self.listed(plan.order)}, row_number() OVER ()"
+                return f"SELECT *\nFROM {self.rows(plan.child)}\nORDER BY {order}"
             case p.Window():
                 return f"SELECT *, {self.listed(plan.definitions)}\nFROM {self.rows(plan.child)}"
             case p.Generate():
@@ -137,6 +151,20 @@ class _Writer(Coder):
             wanted = dict.fromkeys(id for ids in needed for id in ids)
         return "(".join(heads) + self.rows(plan.child) + ")" * (len(heads) - 1)
 
+    def _stable_window(self, plan: p.Window) -> str:
+        place, functions = Attribute("place", LONG), []
+        for each in plan.definitions:
+            over = each.value
+            assert isinstance(over, Over)
+            order = [*over.order, Ordering(place)]
+            if over.frame.unit == "ROWS" and not over.function.reduction.name.endswith("rank"):
+                each = each.with_children([Over(over.function, over.partition, order, over.frame)])
+            functions.append(each)
+        columns = f"{self._columns(plan.child.output)}, {self.listed(functions)}"
+        rows = _numbered(self.rows(plan.child), self.code(place))
+        keys = self.listed([*map(Ordering, over.partition), *order])
+        return f"SELECT {columns}\nFROM {rows}\nORDER BY {keys}"
+
     def _generate(self, plan: p.Generate) -> str:
         items, places = "items", "range(len(items))"
         if plan.outer:
@@ -151,7 +179,9 @@ class _Writer(Coder):
     def _join(self, plan: p.Join) -> str:
         left, right, kind = self._table(plan.left), self._table(plan.right), plan.kind
         condition = self.condition(plan.condition)
-        head = ""
+        head = tail = ""
+        if isinstance(plan, PhysicalJoin) and plan.order and not plan.mark:
+            left, right, tail = _numbered(left, "l"), _numbered(right, "r"), self._order(plan)
         self.range_join = self.range_join or (isinstance(plan, PhysicalJoin) and plan.by_sorting)
         if isinstance(plan, PhysicalJoin) and plan.build_left:
             # The kernel builds its table from the right side.
@@ -169,7 +199,19 @@ class _Writer(Coder):
             found = f"EXISTS (SELECT 1 FROM {right} WHERE {condition}) AS {self.code(plan.mark)}"
             return f"{head}SELECT {self._columns(plan.left.output)}, {found}\nFROM {left}"
         columns = self._columns(plan.output)
-        return f"{head}SELECT {columns}\nFROM {left}\n{_JOINS[kind]} {right} ON {condition}"
+        return f"{head}SELECT {columns}\nFROM {left}\n{_JOINS[kind]} {right} ON {condition}{tail}"
+
+    def _order(self, plan: PhysicalJoin) -> str:
+        one_side = plan.kind in ("semi", "anti")
+        order = ["l"] if one_side else ["r", "l"] if plan.order == "right" else ["l", "r"]
+        if plan.order == "keys":
+            pairs = zip(*split_condition(plan)[:2])
+            order[:0] = [self.code(Ordering(a if one_side else coalesce(a, b))) for a, b in pairs]
+        return f"\nORDER BY {', '.join(order)}"
+
+
+def _numbered(rows: str, name: str) -> str:
+    return f"(SELECT *, row_number() OVER () AS {name}\nFROM {rows})"
 
 
 def _balanced(parts: Sequence[str], join: Callable[[str, str], str]) -> str:

@@ -16,15 +16,24 @@ from lineal.sql.settings import DEFAULTS, SHUFFLE_PARTITIONS, Settings
 
 # Less than this is done sooner on one core than it is shared out.
 SMALL_BYTES = 1 << 20
+_TINY_ROWS = 2000
 _USUAL_COUNT = int(DEFAULTS[SHUFFLE_PARTITIONS])
 
 
 class Exchanges:
     def __init__(self, settings: Settings) -> None:
         self.settings, self.estimator = settings, Estimator()
+        self._tiny: dict[Plan, bool] = {}
 
     def is_small(self, plan: Plan) -> bool:
         return self.estimator.bytes(plan) < SMALL_BYTES
+
+    def is_tiny(self, plan: Plan) -> bool:
+        """Whether its rows are to come in Spark's incidental order, which tests often expect."""
+        if plan not in self._tiny:
+            few = self.settings.adaptive and self.estimator.rows(plan) <= _TINY_ROWS
+            self._tiny[plan] = few and False not in [self.is_tiny(x) for x in plan.children]
+        return self._tiny[plan]
 
     def spreads(self, plan: Plan, seen: bool) -> bool:
         """Whether a node that brings rows together is to give several partitions."""

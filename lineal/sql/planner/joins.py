@@ -9,6 +9,7 @@ from lineal.sql.planner.layouts import Planned
 from lineal.sql.plans import logical as p
 from lineal.sql.plans.joins import has_inequality, split_condition
 from lineal.sql.plans.physical import BroadcastExchange, PhysicalJoin
+from lineal.sql.sources.local import LocalSource
 
 if TYPE_CHECKING:
     from lineal.sql.planner.strategies import Planner
@@ -89,4 +90,18 @@ def _joined(
     many = min(map(planner.estimator.rows, node.children)) > _FEW_ROWS
     by_sorting = many and not split_condition(node)[0] and has_inequality(node)
     parts = node.kind, node.condition, node.mark, ()
-    return PhysicalJoin(left, right, *parts, strategy, build_left, by_sorting)
+    return PhysicalJoin(
+        left, right, *parts, strategy, build_left, by_sorting, _order(planner, node, build_left)
+    )
+
+
+def _order(planner: Planner, node: p.Join, build_left: bool) -> str:
+    if not planner.is_tiny(node):
+        return ""
+    if node.kind in ("left", "right") or not split_condition(node)[0]:
+        return "right" if node.kind == "right" else "left"
+    # Spark does not know the size of a program's own rows, and so sorts them to merge them.
+    own = [isinstance(x.source, LocalSource) for x in node.walk() if isinstance(x, p.Scan)]
+    if node.kind == "full" or (all(own) and "broadcast" not in map(_hint, node.children)):
+        return "keys"
+    return "right" if build_left else "left"

@@ -11,7 +11,6 @@ from lineal.sql.plans import expressions as e
 from lineal.sql.plans import logical as p
 from lineal.sql.plans import physical as x
 from lineal.sql.plans.logic import row_number
-from lineal.sql.plans.types import is_orderable
 from lineal.sql.settings import Settings
 
 
@@ -81,22 +80,20 @@ class Planner(Exchanges):
 
     def _window(self, node: p.Window, seen: bool) -> Planned:
         rows = self.input(node, node.child, seen)
-        rows = self.clustered(rows, node.partition, node, seen, node.child).under(node)
-        over = node.definitions[-1].value
-        assert isinstance(over, e.Over)
-        order = [*map(e.Ordering, over.partition), *over.order]
-        if order and self.is_small(node) and all(is_orderable(each.type) for each in order):
-            return rows.under(p.Sort(node, order, whole=False))  # as Spark's rows come
-        return rows
+        window = x.StableWindow(node.child, node.definitions) if self.is_tiny(node) else node
+        return self.clustered(rows, node.partition, node, seen, node.child).under(window)
+
+    def _sorting(self, node: p.Sort, whole: bool) -> p.Sort:
+        return (x.StableSort if self.is_tiny(node) else p.Sort)(node.child, node.order, whole)
 
     def _sort(self, node: p.Sort, seen: bool) -> Planned:
         if not node.whole:
-            return self.plan(node.child, True).under(node)
+            return self.plan(node.child, True).under(self._sorting(node, False))
         rows = self.input(node, node.child, seen)
         visible = seen or self.settings.shuffle_partitions
         if rows.count != 1 and self.spreads(node, seen) and (visible or not self.is_small(node)):
             return self.shuffled(rows, "range", node.order, self.count(seen, node)).under(node)
-        return self.gathered(rows, node).under(node)
+        return self.gathered(rows, node).under(self._sorting(node, True))
 
     def _limit(self, node: p.Limit) -> Planned:
         sort = node.child if isinstance(node.child, p.Sort) and node.child.whole else None
@@ -108,8 +105,8 @@ class Planner(Exchanges):
             return self.gathered(rows, node, wanted).under(node)
         rows = self.plan(sort.child, False)
         if rows.count != 1:
-            rows = rows.under(sort.but(whole=False)).under(p.Limit(sort, wanted))
-        return self.gathered(rows, node).under(sort).under(node)
+            rows = rows.under(self._sorting(sort, False)).under(p.Limit(sort, wanted))
+        return self.gathered(rows, node).under(self._sorting(sort, True)).under(node)
 
     def _repartition(self, node: p.Repartition, seen: bool) -> Planned:
         if node.method == "coalesce" and node.count:

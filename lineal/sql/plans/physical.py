@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from lineal.sql.plans.expressions import Expr
-from lineal.sql.plans.logical import Aggregate, Join, Scan, Unary, Union, node
+from lineal.sql.plans.logical import Aggregate, Join, Scan, Sort, Unary, Union, Window, node
 
 
 @node
@@ -56,6 +56,18 @@ class PhysicalJoin(Join):
     build_left: bool = False
     # Whether it has no keys, but an inequality by which both sides are sorted.
     by_sorting: bool = False
+    # If its rows come in a fixed order: by `keys`, or as those of its `left` or `right` side.
+    order: str = ""
+
+
+@node
+class StableSort(Sort):
+    """Rows with equal keys keep their order."""
+
+
+@node
+class StableWindow(Window):
+    """Its rows come sorted by partition and order, and those that tie keep their order."""
 
 
 @node

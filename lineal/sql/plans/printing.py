@@ -81,7 +81,9 @@ def heading(plan: p.Plan) -> str:
         method = "Hash" if hashed else "Range" if plan.by_sorting else "NestedLoop"
         return f"{plan.strategy}{method}Join"
     return (
-        plan.name if isinstance(plan, p.MapBatches) else type(plan).__name__.removeprefix("Local")
+        plan.name
+        if isinstance(plan, p.MapBatches)
+        else type(plan).__name__.removeprefix("Local").removeprefix("Stable")
     )
 
 

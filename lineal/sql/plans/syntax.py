@@ -30,7 +30,6 @@ def listed(items: Sequence[object]) -> str:
 @dataclass(frozen=True)
 class Name(Syntax):
     parts: tuple[str, ...]
-    outer: bool = False  # whether it must be a column of the enclosing query
 
     def __str__(self) -> str:
         return ".".join(self.parts)

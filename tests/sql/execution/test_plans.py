@@ -264,3 +264,16 @@ def test_a_column_stays_with_the_side_that_it_was_taken_from(spark):
         joined.select(left.id).select(right.id * 2).groupBy().sum().select(right.id)
     with pytest.raises(AnalysisException, match="UNRESOLVED_COLUMN"):
         by_name.select("z").select("id")
+
+
+def test_small_inputs_come_in_the_order_that_tests_expect_of_spark(spark):
+    a = spark.createDataFrame([(3, "a"), (1, "b"), (2, "c"), (1, "d")], "k int, x string")
+    b = spark.createDataFrame([(2, 10), (1, 11), (1, 12), (7, 13)], "k int, y int")
+
+    def text(frame):
+        return " ".join("".join(map(str, row)) for row in frame.collect())
+
+    assert text(a.join(b, "k")) == "1b11 1b12 1d11 1d12 2c10"
+    assert text(a.join(b, "k", "full").select("k")) == "1 1 1 1 2 3 7"
+    assert text(a.orderBy(F.desc("k"))) == "3a 2c 1b 1d"
+    assert text(a.selectExpr("x", "row_number() OVER (PARTITION BY k ORDER BY 1)")) == "b1 d2 c1 a1"
