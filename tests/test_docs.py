@@ -12,6 +12,7 @@ ENDINGS = {
     "lineage": "'reduceByKey (4 tasks)']\nsecond run: ['collect (2 tasks)']\n",
     "log_sessions": "192.0.2.1 /blog\n192.0.2.7 /pricing -> /signup\nlines skipped: 1\n",
     "pagerank": "1.54 docs\n1.06 home\n0.80 api\n0.60 blog\n",
+    "sales_report": "[('Lima', 'January', 50), ('Oslo', 'January', 45)]\n",
     "word_count": "       3 to\n       2 be\n",
 }
 

@@ -120,6 +120,7 @@ class RDD(Generic[T_co]):
         >>> sc.parallelize([("a", 1)]).toDF(["name", "n"]).collect()
         [Row(name='a', n=1)]
         """
+        # By name, since the engine knows nothing of SQL until a program asks for it.
         session = importlib.import_module("lineal.sql").SparkSession.builder.getOrCreate()
         return session.createDataFrame(self, schema, sampleRatio)
 
