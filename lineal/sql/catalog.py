@@ -1,21 +1,31 @@
-"""`spark.catalog`: temporary views, functions and the cache. Its one database has no tables."""
+"""`spark.catalog`: databases, tables, temporary views, functions and the cache."""
 
 from __future__ import annotations
 
 import re
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from lineal.sql.errors import AnalysisException, UnsupportedOperationException
+from lineal.io.paths import as_url
+from lineal.sql.column import as_type
+from lineal.sql.conf import as_text
+from lineal.sql.dataframe.inspecting import every_node
+from lineal.sql.errors import AnalysisException, PySparkTypeError, UnsupportedOperationException
 from lineal.sql.library import registry
-from lineal.sql.plans.commands import GLOBAL
+from lineal.sql.plans.commands import GLOBAL, TableSpec
+from lineal.sql.plans.logical import Scan
 from lineal.sql.plans.syntax import name_parts
+from lineal.sql.tables import describing, writing
+from lineal.sql.tables.definition import Definition
+from lineal.sql.tables.metastore import CATALOG, DEFAULT
+from lineal.sql.tables.source import TableSource
 from lineal.storagelevel import StorageLevel
-from lineal.unsupported import NO_TABLES, Unsupported
+from lineal.types.datatypes import StructType
+from lineal.unsupported import Unsupported
 
 if TYPE_CHECKING:
+    from lineal.sql.dataframe import DataFrame
     from lineal.sql.state import SessionState
 
-CATALOG, DATABASE = "spark_catalog", "default"
 _READ_AGAIN = "a DataFrame keeps the list of its files. Read them again"
 
 
@@ -25,7 +35,7 @@ class CatalogMetadata(NamedTuple):
 
 
 class Database(NamedTuple):
-    name: str = DATABASE
+    name: str
     catalog: str | None = CATALOG
     description: str | None = "default database"
     locationUri: str = ""
@@ -54,6 +64,10 @@ class Column(NamedTuple):
     isCluster: bool = False
 
 
+class TablePartition(NamedTuple):
+    partition: str
+
+
 class Function(NamedTuple):
     name: str
     catalog: str | None
@@ -72,6 +86,15 @@ def matches(name: str, pattern: str | None) -> bool:
         return False
 
 
+def _described(table: Definition) -> Table:
+    kind = "MANAGED" if table.managed else "EXTERNAL"
+    return Table(table.name[1], CATALOG, [table.name[0]], table.comment, kind, False)
+
+
+def _name(table: str, database: str | None) -> tuple[str, ...]:
+    return (database, table) if database else name_parts(table)
+
+
 class Catalog:
     """What a session knows by name.
 
@@ -81,7 +104,7 @@ class Catalog:
     """
 
     def __init__(self, state: SessionState) -> None:
-        self._state = state
+        self._state, self._tables = state, state.tables
 
     def currentCatalog(self) -> str:
         """`spark_catalog`, the only one."""
@@ -97,54 +120,133 @@ class Catalog:
         return [CatalogMetadata(CATALOG)] * matches(CATALOG, pattern)
 
     def currentDatabase(self) -> str:
-        """`default`, the only one."""
-        return DATABASE
+        """The one in which a table's bare name is looked for."""
+        return self._tables.current
 
     def setCurrentDatabase(self, dbName: str) -> None:
-        """Accepts only `default`."""
-        self.getDatabase(dbName)
+        """Choose it, for this session."""
+        self._tables.current = self._tables.database(dbName)
 
     def listDatabases(self, pattern: str | None = None) -> list[Database]:
-        """The only database, if it fits a pattern."""
-        return [Database()] * matches(DATABASE, pattern)
+        """Those that fit a pattern."""
+        names = sorted(self._tables.store.databases)
+        return [self.getDatabase(each) for each in names if matches(each, pattern)]
 
     def databaseExists(self, dbName: str) -> bool:
-        """Whether the name is that of `default`."""
-        return dbName.lower() in (DATABASE, f"{CATALOG}.{DATABASE}")
+        """Whether there is such a database."""
+        return self._tables.has_database(dbName)
 
     def getDatabase(self, dbName: str) -> Database:
         """The database with this name."""
-        if not self.databaseExists(dbName):
-            raise AnalysisException(f"[SCHEMA_NOT_FOUND] There is no database `{dbName}`")
-        return Database()
+        name = self._tables.database(dbName)
+        description = "default database" if name == DEFAULT else ""
+        return Database(name, CATALOG, description, as_url(self._tables.directory(name)))
+
+    def createDatabase(
+        self, dbName: str, ifNotExists: bool = False, properties: dict[str, str] | None = None
+    ) -> None:
+        """Make one. Its tables go in `dbName.db` in the warehouse."""
+        if properties:
+            raise UnsupportedOperationException("The properties of a database are not supported")
+        self._tables.create_database(dbName, ifNotExists)
+
+    def dropDatabase(self, dbName: str, ifExists: bool = False, cascade: bool = False) -> None:
+        """Forget one. It may have tables only with `cascade`, which drops them."""
+        self._tables.drop_database(dbName, ifExists, cascade)
 
     def listTables(self, dbName: str | None = None, pattern: str | None = None) -> list[Table]:
+        """The tables of a database, and then what `listViews` gives."""
+        views = self.listViews(dbName, pattern)
+        tables = self._tables.listed(self._tables.key((dbName, "") if dbName else ("",))[0])
+        return [_described(each) for each in tables if matches(each.name[1], pattern)] + views
+
+    def listViews(self, dbName: str | None = None, pattern: str | None = None) -> list[Table]:
         """The session's views; for the database `global_temp`, the global ones too."""
         names = sorted(self._state.views)
         if dbName and dbName.lower() == GLOBAL:
             names[:0] = sorted(self._state.global_views)
-        elif dbName:
-            self.getDatabase(dbName)
+        else:
+            self._tables.database(dbName)
         return [Table(x[-1], None, list(x[:-1])) for x in names if matches(x[-1], pattern)]
 
-    listViews = listTables
-
     def tableExists(self, tableName: str, dbName: str | None = None) -> bool:
-        """Whether there is such a view."""
-        return self._state.has_view((dbName, tableName) if dbName else name_parts(tableName))
+        """Whether there is such a table or view."""
+        name = _name(tableName, dbName)
+        return self._state.has_view(name) or bool(self._tables.find(name))
 
     def getTable(self, tableName: str) -> Table:
-        """The view with this name."""
-        self._state.relation(name := name_parts(tableName))
+        """The table or view with this name."""
+        if entry := self._state.table_entry(name := name_parts(tableName)):
+            return _described(entry.definition)
+        self._state.relation(name)
         return Table(name[-1], None, list(name[:-1]))
 
     def listColumns(self, tableName: str, dbName: str | None = None) -> list[Column]:
-        """The columns of a view."""
-        plan = self._state.relation((dbName, tableName) if dbName else name_parts(tableName))
+        """The columns of a table or view."""
+        entry = self._state.table_entry(name := _name(tableName, dbName))
+        keys = entry.definition.partition_by if entry else ()
+        hashed = entry.definition.buckets.keys if entry and entry.definition.buckets else ()
         return [
-            Column(x.name, x.metadata.get("comment"), x.type.simpleString(), x.nullable)
-            for x in plan.output
+            Column(
+                x.name,
+                x.metadata.get("comment"),
+                x.type.simpleString(),
+                x.nullable,
+                x.name in keys,
+                x.name in hashed,
+            )
+            for x in self._state.relation(name).output
         ]
+
+    def listPartitions(self, tableName: str) -> list[TablePartition]:
+        """The directories of a partitioned table that hold rows."""
+        table = self._tables.get(name_parts(tableName), "SHOW PARTITIONS")
+        return [TablePartition(each) for each in describing.partitions(self._state, table)]
+
+    def getTableProperties(self, tableName: str) -> dict[str, str]:
+        """Those that TBLPROPERTIES gave."""
+        return dict(self._tables.get(name_parts(tableName), "getTableProperties").properties)
+
+    def createTable(
+        self,
+        tableName: str,
+        path: str | None = None,
+        source: str | None = None,
+        schema: StructType | None = None,
+        description: str | None = None,
+        **options: Any,
+    ) -> DataFrame:
+        """An empty table with a schema, or an external one of the files under a path."""
+        columns = None if schema is None else as_type(schema)
+        if not isinstance(columns, StructType | None):
+            raise PySparkTypeError(f"[NOT_EXPECTED_TYPE] A StructType is needed, not {schema!r}")
+        given = {k: as_text(v) for k, v in (options | {"path": path}).items() if v is not None}
+        spec = TableSpec(name_parts(tableName), source, given, schema=columns, comment=description)
+        writing.create(self._state, spec, None, "error")
+        return self._state.table(tableName)
+
+    def createExternalTable(
+        self,
+        tableName: str,
+        path: str | None = None,
+        source: str | None = None,
+        schema: StructType | None = None,
+        **options: Any,
+    ) -> DataFrame:
+        """As `createTable`."""
+        return self.createTable(tableName, path, source, schema, **options)
+
+    def dropTable(self, tableName: str, ifExists: bool = False, purge: bool = False) -> None:
+        """Forget a table. The files of a managed one are deleted, with or without `purge`."""
+        self._state.drop(name_parts(tableName), ifExists, only_view=False)
+
+    def truncateTable(self, tableName: str) -> None:
+        """Delete all the rows of a managed table."""
+        writing.truncate(self._state, name_parts(tableName))
+
+    def recoverPartitions(self, tableName: str) -> None:
+        """As `refreshTable`, since each query finds a table's partitions for itself."""
+        self._tables.changed(self._tables.get(name_parts(tableName), "recoverPartitions"))
 
     def dropTempView(self, viewName: str) -> bool:
         """Forget a view, and tell whether there was one."""
@@ -156,8 +258,7 @@ class Catalog:
 
     def dropView(self, viewName: str, ifExists: bool = False) -> None:
         """Forget a view, which must exist unless `ifExists`."""
-        if not self.dropTempView(viewName) and not ifExists:
-            self.getTable(viewName)
+        self._state.drop(name_parts(viewName), ifExists, only_view=True)
 
     def _functions(self) -> dict[str, registry.Function]:
         every = registry.functions() | self._state.functions
@@ -168,7 +269,7 @@ class Catalog:
         self, dbName: str | None = None, pattern: str | None = None
     ) -> list[Function]:
         """The functions that SQL can call."""
-        self.getDatabase(dbName or DATABASE)
+        self._tables.database(dbName)
         found = sorted(self._functions().items())
         return [Function(name, None, None, x.doc) for name, x in found if matches(name, pattern)]
 
@@ -205,23 +306,16 @@ class Catalog:
             self._state.uncache(source.plan)
 
     def refreshTable(self, tableName: str) -> None:
-        """Have a cached view computed again. One over files must be read again instead."""
-        view = self._state.relation(name_parts(tableName))
-        if self._state.table(tableName).inputFiles():
+        """Have what is cached of a table or view computed again. Not for a view of bare files."""
+        plan = self._state.relation(name_parts(tableName))
+        sources = [each.source for each in every_node(plan) if isinstance(each, Scan)]
+        if any(each.has_files and not isinstance(each, TableSource) for each in sources):
             raise UnsupportedOperationException(f"refreshTable is not supported: {_READ_AGAIN}")
-        if source := self._state.cached.get(view.origin):
-            self._state.uncache(view)
-            self._state.cache(view, source.level)
+        self._state.compute_again(plan)
+        for each in sources:
+            if isinstance(each, TableSource):
+                self._tables.changed(each.definition)
 
     refreshByPath = Unsupported(_READ_AGAIN)
-    analyzeTable = Unsupported(NO_TABLES)
-    createDatabase = Unsupported(NO_TABLES)
-    createExternalTable = Unsupported(NO_TABLES)
-    createTable = Unsupported(NO_TABLES)
-    dropDatabase = Unsupported(NO_TABLES)
-    dropTable = Unsupported(NO_TABLES)
-    getCreateTableString = Unsupported(NO_TABLES)
-    getTableProperties = Unsupported(NO_TABLES)
-    listPartitions = Unsupported(NO_TABLES)
-    recoverPartitions = Unsupported(NO_TABLES)
-    truncateTable = Unsupported(NO_TABLES)
+    analyzeTable = Unsupported("estimates come from the files, whenever a query is planned")
+    getCreateTableString = Unsupported("use DESCRIBE EXTENDED")

@@ -4,35 +4,31 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
-import pyarrow as pa
-
 from lineal.context.reading import run_over_splits
-from lineal.errors import LinealError
 from lineal.io.commit import Output
-from lineal.io.errors import MalformedInputError
 from lineal.io.formats.base import Run
 from lineal.io.scan import Table
-from lineal.io.staging import Part, Staging
 from lineal.io.stores import Stores
 from lineal.io.writing import Layout
-from lineal.pipeline.records import Records
 from lineal.rdd.api.core import RDD
-from lineal.sql.batch_rdds import BatchesRDD, coalesced
 from lineal.sql.column import as_type, flattened
 from lineal.sql.conf import as_text
-from lineal.sql.errors import AnalysisException, IllegalArgumentException, PySparkTypeError
-from lineal.sql.execution.query import query_errors
-from lineal.sql.kernel.types import relabel
+from lineal.sql.errors import (
+    AnalysisException,
+    PySparkTypeError,
+    UnsupportedOperationException,
+)
+from lineal.sql.plans.commands import Buckets, TableSpec
+from lineal.sql.plans.syntax import name_parts
+from lineal.sql.saving import check_layout, spark_errors, staged
 from lineal.sql.sources.files import FileSource
 from lineal.sql.sources.local import LocalSource
 from lineal.sql.sources.strings import parse_strings
-from lineal.types.arrow import to_arrow_schema
+from lineal.sql.tables import writing
 from lineal.types.datatypes import StructType
-from lineal.types.merging import map_struct_leaves
 from lineal.unsupported import NO_TABLES, Unsupported
 
 if TYPE_CHECKING:
@@ -49,10 +45,11 @@ class _Configured:
         self._state = state
         self._format = str(state.session.conf.get("spark.sql.sources.default"))
         self._options: dict[str, str] = {}
+        self._format_given = False
 
     def format(self, source: str) -> Self:
         """The format: parquet, orc, csv, json or text."""
-        self._format = source.lower()
+        self._format, self._format_given = source.lower(), True
         return self
 
     def option(self, key: str, value: Any) -> Self:
@@ -68,33 +65,20 @@ class _Configured:
             self.option(key, value)
         return self
 
+    def _take(self, source: str | None, options: dict[str, Any]) -> None:
+        if source:
+            self.format(source)
+        self.options(**{k: v for k, v in options.items() if v is not None})
+
     def _settled(
         self, path: Any, source: str | None, options: dict[str, Any]
     ) -> tuple[Any, dict[str, str]]:
         """The path, which may have been given as an option, and the other options."""
-        self.format(source or self._format).options(
-            **{k: v for k, v in options.items() if v is not None}
-        )
+        self._take(source, options)
         paths = [path, *(value for key, value in self._options.items() if key.lower() == "path")]
         if len(given := [each for each in paths if each is not None]) != 1:
             raise AnalysisException("Give a path, either as an argument or as the option `path`")
         return given[0], {k: v for k, v in self._options.items() if k.lower() != "path"}
-
-
-@contextmanager
-def _spark_errors() -> Iterator[None]:
-    try:
-        yield
-    except FileNotFoundError as error:
-        raise AnalysisException(f"[PATH_NOT_FOUND] {error}") from None
-    except FileExistsError as error:
-        raise AnalysisException(f"[PATH_ALREADY_EXISTS] {error}") from None
-    except ValueError as error:
-        if isinstance(error, MalformedInputError) and "to infer a schema from" in str(error):
-            raise AnalysisException(f"[UNABLE_TO_INFER_SCHEMA] {error}") from None
-        if isinstance(error, LinealError):
-            raise
-        raise IllegalArgumentException(str(error)) from None
 
 
 def _shorthand(source: str, via: str, parameters: str, doc: str) -> Callable[..., Any]:
@@ -146,7 +130,7 @@ class DataFrameReader(_Configured):
             paths = list(path) if isinstance(path, list | tuple) else [path]
             return Table(self._format, paths, schema, chosen, conf, parallelism, run)
 
-        with _spark_errors():
+        with spark_errors():
             if (records := self._strings(path)) is None:
                 table = table_of(path, partial(run_over_splits, state.context))
                 return state.scan(FileSource(self._format, table))
@@ -198,7 +182,7 @@ class DataFrameReader(_Configured):
     )
 
     def table(self, tableName: str) -> DataFrame:
-        """The view with this name."""
+        """The table or view with this name."""
         return self._state.table(tableName)
 
     changes = Unsupported(NO_TABLES)
@@ -218,6 +202,9 @@ class DataFrameWriter(_Configured):
         super().__init__(frame._state)
         self._frame, self._mode = frame, "error"
         self._partition_by: Sequence[str] = ()
+        self._buckets: Buckets | None = None
+        self._sort_by: Sequence[str] = ()
+        self._clustered = False
 
     def mode(self, saveMode: str | None) -> Self:
         """What to do if the directory exists: `error`, `append`, `overwrite` or `ignore`."""
@@ -232,7 +219,61 @@ class DataFrameWriter(_Configured):
     def clusterBy(self, *cols: Any) -> Self:
         """Advice on a table's layout. As in Spark, it does not change the files under a path."""
         self._frame.select(*cols)
+        self._clustered = True
         return self
+
+    def bucketBy(self, numBuckets: int, col: Any, *cols: str) -> Self:
+        """Have a table's rows go into so many files, by the hash of some columns."""
+        if not isinstance(numBuckets, int):
+            raise PySparkTypeError(f"[NOT_EXPECTED_TYPE] numBuckets is an int, not {numBuckets!r}")
+        self._buckets = Buckets(numBuckets, _names(col, cols))
+        return self
+
+    def sortBy(self, col: Any, *cols: str) -> Self:
+        """Have the rows of each bucket's file sorted."""
+        self._sort_by = _names(col, cols)
+        return self
+
+    def _refuse_buckets(self, method: str) -> None:
+        if self._buckets or self._sort_by:
+            raise AnalysisException(f"bucketBy and sortBy are for saveAsTable, and not {method}")
+
+    def saveAsTable(
+        self,
+        name: str,
+        format: str | None = None,
+        mode: str | None = None,
+        partitionBy: str | Sequence[str] | None = None,
+        **options: Any,
+    ) -> None:
+        """Write a table, in the warehouse or at the option `path`. An append matches by name.
+
+        >>> spark.range(2).write.saveAsTable("ids")
+        >>> spark.table("ids").count(), spark.catalog.dropTable("ids")
+        (2, None)
+        """
+        self._take(format, options)
+        if self._sort_by and not self._buckets:
+            raise AnalysisException("[SORT_BY_WITHOUT_BUCKETING] sortBy needs bucketBy")
+        if self._clustered:
+            raise UnsupportedOperationException("clusterBy is not supported for a table")
+        spec = TableSpec(
+            name_parts(name),
+            self._format if self._format_given else None,
+            self._options,
+            flattened((partitionBy,)) if partitionBy else self._partition_by,
+            self._buckets and self._buckets._replace(order=self._sort_by),
+        )
+        writing.create(self._state, spec, self._frame, mode or self._mode)
+
+    def insertInto(self, tableName: str, overwrite: bool | None = None) -> None:
+        """Add the rows to a table, or replace its rows. Columns are matched by position."""
+        self._refuse_buckets("insertInto")
+        if self._partition_by:
+            raise AnalysisException("insertInto takes no partitionBy: the table has its own")
+        if overwrite is None:
+            overwrite = writing.checked_mode(self._mode) == "overwrite"
+        writing.insert(name_parts(tableName), self._frame, overwrite, options=self._options)
 
     def save(
         self,
@@ -243,6 +284,7 @@ class DataFrameWriter(_Configured):
         **options: Any,
     ) -> None:
         """Write in the chosen format."""
+        self._refuse_buckets("save")
         path, chosen = self._settled(path, format, options)
         conf, frame = self._state.session.conf.getAll, self._frame
         names = frame._plan.lower_names
@@ -250,20 +292,13 @@ class DataFrameWriter(_Configured):
             raise AnalysisException(
                 f"[COLUMN_ALREADY_EXISTS] A file cannot have two columns called `{name}`"
             )
-        schema = map_struct_leaves(frame.schema, lambda leaf: leaf)  # in files, all may be null
-        with _spark_errors():
+        with spark_errors():
             layout = Layout(self._format, partitionBy or self._partition_by, chosen, conf)
-            try:
-                layout.divide(schema)
-            except (ValueError, TypeError) as error:
-                raise AnalysisException(str(error)) from None
+            check_layout(layout, frame.schema)
             output = Output(Stores(conf.items()), path, mode or self._mode, layout.dynamic)
         if output.wanted:
-            with output, query_errors():
-                batches = frame._execution(seen=True).batches
-                write = partial(_write, layout, schema, output.staging)
-                parts = BatchesRDD("write", [coalesced(batches, len(batches.partitions))], write)
-                output.publish(RDD[Part](parts, self._state.context).collect())
+            with output:
+                output.publish(staged(frame, layout, output))
 
     parquet = _shorthand("parquet", "save", "path mode partitionBy compression", "Write Parquet.")
     orc = _shorthand("orc", "save", "path mode partitionBy compression", "Write ORC.")
@@ -288,20 +323,15 @@ class DataFrameWriter(_Configured):
         "Write a line for each row of one column of strings.",
     )
 
-    bucketBy = Unsupported(NO_TABLES)
-    insertInto = Unsupported(NO_TABLES)
-    saveAsTable = Unsupported(NO_TABLES)
-    sortBy = Unsupported(NO_TABLES)
     jdbc = Unsupported(_NO_JDBC)
     xml = Unsupported(_NO_XML)
 
 
-def _write(
-    layout: Layout, schema: StructType, staging: Staging, index: int, records: Records
-) -> list[list[Part]]:
-    named: pa.Schema = to_arrow_schema(schema)
-    batches = (relabel(each, named) for each in records if each.num_rows)
-    return [layout.write(schema, staging, index, batches)]
+def _names(first: Any, others: Sequence[Any]) -> list[str]:
+    names = [*flattened((first,)), *others]
+    if not names or not all(isinstance(each, str) for each in names):
+        raise PySparkTypeError(f"[NOT_EXPECTED_TYPE] Names of columns are needed, not {names!r}")
+    return names
 
 
 class DataFrameWriterV2:

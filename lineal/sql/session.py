@@ -91,7 +91,7 @@ class SparkSession:
     builder = _NewBuilder()
     _active: ClassVar[SparkSession | None] = None
     _driver_only = True
-    # The one whose cache and global views it shares.
+    # The one whose tables, cache and global views it shares.
     _parent: SparkSession | None = None
 
     def __init__(self, sparkContext: SparkContext) -> None:
@@ -118,7 +118,7 @@ class SparkSession:
         )
 
     def newSession(self) -> SparkSession:
-        """One with views, functions and settings of its own. The cache is shared."""
+        """One with views, functions and settings of its own. Tables and the cache are shared."""
         active, session = SparkSession._active, SparkSession(self.sparkContext)
         SparkSession._active, session._parent = active, self
         return session
@@ -161,7 +161,7 @@ class SparkSession:
         return run_statement(state, sqlQuery, args, kwargs)
 
     def table(self, tableName: str) -> DataFrame:
-        """The view with this name.
+        """The table or view with this name.
 
         >>> spark.range(2).createOrReplaceTempView("ids")
         >>> spark.table("ids").count()
@@ -209,7 +209,7 @@ class SparkSession:
 
     @cached_property
     def catalog(self) -> Catalog:
-        """Its views, functions and cache."""
+        """Its tables, views, functions and cache."""
         state = self._state
         from lineal.sql.catalog import Catalog
 

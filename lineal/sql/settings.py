@@ -69,6 +69,7 @@ class Settings(NamedTuple):
     excluded_rules: frozenset[str] = frozenset()
     parallelism: int = 1
     last_key_wins: bool = False
+    database: str = "default"  # the current one
 
     def same_name(self, a: str, b: str) -> bool:
         return a == b if self.case_sensitive else a.lower() == b.lower()

@@ -1,7 +1,8 @@
-"""What a session knows: its views, its functions and its cached queries."""
+"""What a session knows: its views, its tables, its functions and its cached queries."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ from lineal.rdd.api.core import RDD
 from lineal.sql.analyzer.relations import analyze
 from lineal.sql.analyzer.scope import backticked
 from lineal.sql.dataframe import DataFrame
+from lineal.sql.dataframe.inspecting import every_node
 from lineal.sql.errors import AnalysisException
 from lineal.sql.execution.caching import CachedSource, with_cached
 from lineal.sql.execution.query import QueryExecution
@@ -22,6 +24,8 @@ from lineal.sql.plans.logical import Plan, Scan
 from lineal.sql.plans.sources import Source
 from lineal.sql.plans.syntax import name_parts
 from lineal.sql.settings import Settings
+from lineal.sql.tables.metastore import Entry, Metastore, Tables
+from lineal.sql.tables.source import TableSource
 from lineal.storagelevel import StorageLevel
 
 if TYPE_CHECKING:
@@ -41,10 +45,12 @@ class SessionState:
         self.global_views: dict[Name, tuple[Name, Plan]] = {}
         if parent := session._parent:
             self.cached, self.global_views = parent._state.cached, parent._state.global_views
+        self.tables: Tables = Tables(self, parent._state.tables.store if parent else Metastore())
 
     @property
     def settings(self) -> Settings:
-        return self.session.conf._settings
+        settings, database = self.session.conf._settings, self.tables.current
+        return settings if settings.database == database else settings._replace(database=database)
 
     def frame(self, relation: parsed.Relation) -> DataFrame:
         try:
@@ -63,9 +69,29 @@ class SessionState:
     def execution(self, plan: Plan, seen: bool, skip_root: bool = False) -> QueryExecution:
         with room_to_recurse():
             plan = with_cached(plan, self.cached, skip_root)
+        self.list_tables(plan)
         return QueryExecution(self.context, plan, self.settings, seen)
 
-    # Views and functions
+    # Views, tables and functions
+
+    def list_tables(self, plan: Plan) -> None:
+        """Have the tables that a plan reads find the files that they have now."""
+        for source in set(_table_sources(plan)) if self.tables.store.used else ():
+            source.list_again(self)
+
+    def table_entry(self, name: Name) -> Entry | None:
+        """The table that a name means, unless a view hides it."""
+        return self.tables.find(name) if name and not self.has_view(name) else None
+
+    def drop(self, name: Name, if_exists: bool, only_view: bool) -> None:
+        if entry := self.table_entry(name):
+            if only_view:
+                raise AnalysisException(
+                    f"[WRONG_COMMAND_FOR_OBJECT_TYPE] {backticked(name)} is a table: use DROP TABLE"
+                )
+            self.tables.drop(entry.definition)
+        elif not self.drop_view(name) and not if_exists:
+            raise self._not_found(name)
 
     def table(self, name: str) -> DataFrame:
         return self.frame(parsed.UnresolvedRelation(name_parts(name)))
@@ -73,10 +99,16 @@ class SessionState:
     def relation(self, name: Name) -> Plan:
         if found := self._views_for(name).get(_key(name)):
             return found[1]
+        if entry := self.tables.find(name):
+            return entry.plan
         if len(name) == 2 and name[0].lower() in ("parquet", "orc", "csv", "json", "text"):
             return self.session.read.load(name[1], name[0])._plan
-        known = ", ".join(sorted(backticked(each) for each, _ in self.views.values()))
-        raise AnalysisException(
+        raise self._not_found(name)
+
+    def _not_found(self, name: Name) -> AnalysisException:
+        names = [each for each, _ in self.views.values()] + list(self.tables.store.entries)
+        known = ", ".join(sorted(map(backticked, names)))
+        return AnalysisException(
             f"[TABLE_OR_VIEW_NOT_FOUND] There is no table or view {backticked(name)}"
             + (f", only {known}" if known else "")
         )
@@ -119,8 +151,26 @@ class SessionState:
         if source := self.cached.pop(plan.origin, None):
             source.release()
 
+    def compute_again(self, plan: Plan) -> None:
+        """Free a plan's cached rows. They are kept again when they are next computed."""
+        if source := self.cached.get(plan.origin):
+            self.uncache(plan)
+            self.cache(source.plan, source.level)
+
+    def recache(self, location: str) -> None:
+        """`compute_again` for all that is cached of the tables in a directory."""
+        for each in list(self.cached.values()):
+            if any(x.definition.location == location for x in _table_sources(each.plan)):
+                self.compute_again(each.plan)
+
     def _blocks(self, plan: Plan) -> RDD[bytes]:
         return self.execution(plan, seen=True, skip_root=True).blocks()
+
+
+def _table_sources(plan: Plan) -> Iterator[TableSource]:
+    for node in every_node(plan):
+        if isinstance(node, Scan) and isinstance(node.source, TableSource):
+            yield node.source
 
 
 def _key(name: Name) -> Name:

@@ -12,6 +12,8 @@ from lineal.sql.parser.statements import parse_statement
 from lineal.sql.plans import commands, parsed
 from lineal.sql.plans.syntax import Name, Pinned, Syntax
 from lineal.sql.state import SessionState
+from lineal.sql.tables import writing
+from lineal.sql.tables.describing import details
 from lineal.storagelevel import StorageLevel
 
 
@@ -49,15 +51,27 @@ def run_statement(
                 view = frame(content)
             if not (if_missing and state.has_view(name)):
                 state.create_view(name, view._plan, replace)
-        case commands.DropView(name, if_exists):
-            if not state.drop_view(name) and not if_exists:
-                state.relation(name)
+        case commands.CreateTable(spec, selected, if_missing):
+            rows = None if selected is None else frame(selected)
+            writing.create(state, spec, rows, "ignore" if if_missing else "error")
+        case commands.Insert(name, query, overwrite, partition, targets, by_name):
+            writing.insert(name, frame(query), overwrite, partition, targets, by_name)
+        case commands.Drop(name, if_exists, only_view):
+            state.drop(name, if_exists, only_view)
+        case commands.ShowPartitions(table):
+            partitions = session.catalog.listPartitions(table)
+            return session.createDataFrame(partitions, "partition string not null")
         case commands.Show():
             return _show(state, statement)
-        case commands.Describe(query, names_only):
+        case commands.Describe(query, names_only, name, extended):
             columns = frame(query)._plan.output
             described = session.createDataFrame(
-                [(x.name, x.type.simpleString(), x.metadata.get("comment")) for x in columns],
+                [(x.name, x.type.simpleString(), x.metadata.get("comment")) for x in columns]
+                + (
+                    []
+                    if not (entry := state.table_entry(name))
+                    else details(entry.definition, extended)
+                ),
                 "col_name string not null, data_type string not null, comment string",
             )
             return described.select("col_name") if names_only else described
@@ -73,7 +87,7 @@ def run_statement(
             if not lazy:
                 state.table(backticked(name)).count()
         case commands.Uncache(name, if_exists):
-            if state.has_view(name) or not if_exists:
+            if state.has_view(name) or state.table_entry(name) or not if_exists:
                 state.uncache(state.relation(name))
         case commands.CatalogCall(method, arguments):
             getattr(session.catalog, method)(*arguments)
@@ -92,7 +106,8 @@ def _show(state: SessionState, command: commands.Show) -> DataFrame:
     catalog, rows = state.session.catalog, list[tuple[object, ...]]()
     if what in ("tables", "views"):
         columns = f"namespace string, {what[:-1]}Name string, isTemporary boolean"
-        rows += [(x.database or "", x.name, True) for x in catalog.listTables(database, pattern)]
+        found = (catalog.listTables if what == "tables" else catalog.listViews)(database, pattern)
+        rows += [(x.database or "", x.name, x.isTemporary) for x in found]
     elif what == "functions":
         columns, names = (
             "function string",

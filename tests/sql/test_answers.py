@@ -50,7 +50,8 @@ def check(spark, name):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_queries_give_sparks_answers(spark, name):
+def test_queries_give_sparks_answers(spark, name, tmp_path):
+    spark.conf.set("spark.sql.warehouse.dir", tmp_path)
     check(spark, name)
 
 

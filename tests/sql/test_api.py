@@ -126,13 +126,12 @@ def test_foreach_reaches_every_row(spark):
 @pytest.mark.parametrize(
     "call",
     [
-        lambda spark: spark.range(1).write.saveAsTable("t"),
+        lambda spark: spark.range(1).writeTo("t"),
         lambda spark: spark.range(1).write.format("delta").save("t"),
         lambda spark: spark.range(1).writeStream,
         lambda spark: spark.read.jdbc("url", "t"),
-        lambda spark: spark.catalog.createTable("t"),
-        lambda spark: spark.sql("CREATE TABLE t (a INT) USING parquet"),
-        lambda spark: spark.sql("INSERT INTO t VALUES (1)"),
+        lambda spark: spark.sql("CREATE TABLE t (a INT) USING delta"),
+        lambda spark: spark.sql("DELETE FROM t"),
         lambda spark: spark.sql("FROM range(1) |> WHERE id > 0"),
         lambda spark: spark.sql("SELECT 1 BETWEEN SYMMETRIC 2 AND 0"),
         lambda spark: spark.sql(f"DESCRIBE {'t' * 60} a b"),

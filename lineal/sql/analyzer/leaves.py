@@ -23,7 +23,9 @@ def one_row() -> p.Plan:
 
 def named(node: parsed.UnresolvedRelation, context: Context) -> p.Plan:
     plan = context.tables.get(node.name[0].lower()) if len(node.name) == 1 else None
-    return p.SubqueryAlias(refreshed(plan or context.catalog.relation(node.name)), node.name)
+    plan = plan or context.catalog.relation(node.name)
+    within = plan.source.qualifier if isinstance(plan, p.Scan) else ()
+    return p.SubqueryAlias(refreshed(plan), (*within, node.name[-1]) if within else node.name)
 
 
 def values(node: parsed.Values, context: Context) -> p.Plan:

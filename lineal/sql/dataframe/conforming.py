@@ -9,12 +9,10 @@ from typing import TYPE_CHECKING
 
 from lineal.sql.column import as_type
 from lineal.sql.errors import AnalysisException, PySparkTypeError
-from lineal.sql.library.site import Site
-from lineal.sql.library.structures import field_of, named_struct
-from lineal.sql.plans import logic, parsed
+from lineal.sql.plans import parsed
 from lineal.sql.plans import syntax as s
 from lineal.sql.plans import types as k
-from lineal.sql.plans.expressions import Expr, Literal
+from lineal.sql.rewrites.conforming import conform, is_storable, place_of
 from lineal.sql.rewrites.spelling import bound, constant, pinned
 from lineal.sql.settings import Settings
 from lineal.types import datatypes as t
@@ -45,16 +43,9 @@ def unionByName(self: DataFrame, other: DataFrame, allowMissingColumns: bool = F
     return self._next(parsed.SetOperation(left, right, "union", distinct=False))
 
 
-def _place(kind: t.StructType, name: str, settings: Settings) -> int | None:
-    found = [at for at, each in enumerate(kind.names) if settings.same_name(each, name)]
-    if found[1:]:
-        raise AnalysisException(f"[COLUMN_ALREADY_EXISTS] Several columns are called `{name}`")
-    return found[0] if found else None
-
-
 def _check_names(wanted: t.StructType, given: t.StructType, settings: Settings) -> None:
     for name in wanted.names:
-        if _place(given, name, settings) is None:
+        if place_of(given, name, settings) is None:
             raise AnalysisException(
                 f"[UNRESOLVED_COLUMN_AMONG_FIELD_NAMES] There is no `{name}` among {given.names}. "
                 "allowMissingColumns=True fills it with nulls"
@@ -74,8 +65,8 @@ def _shapes(
         _check_names(a, b, settings)
         _check_names(b, a, settings)
     left, right = t.StructType(), t.StructType()
-    for field in [*a, *(each for each in b if _place(a, each.name, settings) is None)]:
-        places = [_place(side, field.name, settings) for side in (a, b)]
+    for field in [*a, *(each for each in b if place_of(a, each.name, settings) is None)]:
+        places = [place_of(side, field.name, settings) for side in (a, b)]
         types = [field.dataType if at is None else x[at].dataType for x, at in zip((a, b), places)]
         first, second = _shapes(types[0], types[1], fill, settings)
         left.add(field.name, first)
@@ -90,7 +81,7 @@ def _check_fit(given: t.DataType, wanted: t.DataType, path: str, settings: Setti
         parts = []
         for field in wanted:
             name = f"{path}.{field.name}" if path else field.name
-            if (at := _place(given, field.name, settings)) is not None:
+            if (at := place_of(given, field.name, settings)) is not None:
                 loose = given[at].nullable and not field.nullable
                 parts.append((given[at].dataType, field.dataType, loose, name))
             elif not field.nullable:
@@ -102,7 +93,7 @@ def _check_fit(given: t.DataType, wanted: t.DataType, path: str, settings: Setti
         loose = given.valueContainsNull and not wanted.valueContainsNull
         parts = [(given.keyType, wanted.keyType, False, path)]
         parts.append((given.valueType, wanted.valueType, loose, path))
-    elif not _is_storable(given, wanted):
+    elif not is_storable(given, wanted):
         raise AnalysisException(
             f"[INVALID_COLUMN_OR_FIELD_DATA_TYPE] `{path}` is {k.type_sql(given)}, "
             f"and cannot be {k.type_sql(wanted)}"
@@ -113,18 +104,11 @@ def _check_fit(given: t.DataType, wanted: t.DataType, path: str, settings: Setti
         _check_fit(inner, target, name, settings)
 
 
-def _is_storable(given: t.DataType, wanted: t.DataType) -> bool:
-    if given in (wanted, k.NULL) or (wanted == k.STRING and isinstance(given, t.AtomicType)):
-        return True
-    families = t.NumericType, k.DATETIMES, t.DayTimeIntervalType, t.YearMonthIntervalType
-    return any(isinstance(given, each) and isinstance(wanted, each) for each in families)
-
-
 def _conformed(frame: DataFrame, schema: t.DataType) -> parsed.Relation:
     assert isinstance(schema, t.StructType)
     columns, given, items = pinned(frame._node), frame.schema, list[s.Syntax]()
     for field in schema:
-        if (at := _place(given, field.name, frame._state.settings)) is None:
+        if (at := place_of(given, field.name, frame._state.settings)) is None:
             items.append(
                 s.Alias(s.Cast(constant(None), field.dataType), (field.name,), field.metadata)
             )
@@ -135,32 +119,6 @@ def _conformed(frame: DataFrame, schema: t.DataType) -> parsed.Relation:
         ):
             items.append(columns[at])
         else:
-            value = bound("conform", partial(_conform, field.dataType), columns[at])
+            value = bound("conform", partial(conform, field.dataType), columns[at])
             items.append(s.Alias(value, (field.name,), given[at].metadata | field.metadata))
     return parsed.Project(frame._node, items)
-
-
-def _conform(kind: t.DataType, site: Site, value: Expr) -> Expr:
-    given = value.type
-    if given == kind:
-        return value
-    if isinstance(given, t.StructType) and isinstance(kind, t.StructType):
-        fields = []
-        for each in kind:
-            at = _place(given, each.name, site.settings)
-            old = Literal(None, k.NULL) if at is None else field_of(value, at)
-            fields.append((each.name, _conform(each.dataType, site, old)))
-        made = named_struct(fields)
-        if not value.nullable:
-            return made
-        return logic.case([(logic.is_not_null(value), made)], Literal(None, made.type))
-    if isinstance(given, t.ArrayType) and isinstance(kind, t.ArrayType):
-        return site.each(value, partial(_conform, kind.elementType, site))
-    if isinstance(given, t.MapType) and isinstance(kind, t.MapType):
-        keys = site.native("map_keys({0})", t.ArrayType(given.keyType, False), value)
-        items = t.ArrayType(given.valueType, given.valueContainsNull)
-        sides = zip(
-            (kind.keyType, kind.valueType), (keys, site.native("map_values({0})", items, value))
-        )
-        return site.apply("map_from_arrays", *(_conform(t.ArrayType(x), site, y) for x, y in sides))
-    return site.cast(value, kind, "ansi")

@@ -27,6 +27,7 @@ def every_node(plan: p.Plan) -> Iterator[p.Plan]:
 
 def inputFiles(self: DataFrame) -> list[str]:
     """The URIs of the files that it reads."""
+    self._state.list_tables(self._plan)
     sources = [each.source for each in every_node(self._plan) if isinstance(each, p.Scan)]
     paths = {f.path for x in sources if isinstance(x, FileSource) for f in x.table.files}
     return sorted(map(as_uri, paths))

@@ -23,14 +23,14 @@ def _catalog(site: Site) -> Expr:
 
 @function("current_database current_schema", "", label="current_schema()")
 def _schema(site: Site) -> Expr:
-    """The name of the one database that there is."""
-    return Literal("default", STRING)
+    """The name of the current database."""
+    return Literal(site.settings.database, STRING)
 
 
 @function("current_path", "")
 def _path(site: Site) -> Expr:
     """Where a name without qualifiers is looked for."""
-    return Literal("system.builtin,system.session,spark_catalog.default", STRING)
+    return Literal(f"system.builtin,system.session,spark_catalog.{site.settings.database}", STRING)
 
 
 @function("current_user session_user user", "")

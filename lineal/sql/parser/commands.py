@@ -7,7 +7,6 @@ from lineal.sql.errors import UnsupportedOperationException
 from lineal.sql.plans import commands
 from lineal.sql.plans.parsed import Relation
 from lineal.sql.plans.syntax import name_parts
-from lineal.unsupported import NO_TABLES
 
 _WORD = r"(?:\w++|(?:`[^`]*`)++)"
 _NAME = rf"{_WORD}(?:\.{_WORD})*"
@@ -33,16 +32,23 @@ _SHOW = _compiled(
 )
 _COLUMNS = _compiled("show columns (?:from|in) NAMEWITHIN")
 _FUNCTION = _compiled(r"desc(?:ribe)? function (?:extended )?(?P<name>\S+)")
-_TABLE = _compiled("desc(?:ribe)? (?:table )?(?:(?:extended|formatted) )?NAME")
+_TABLE = _compiled("desc(?:ribe)? (?:table )?(?P<extended>(?:extended|formatted) )?NAME")
 _QUERY = _compiled("desc(?:ribe)? (?:query )?QUERY")
 _CACHE = _compiled("cache (?P<lazy>lazy )?table NAMELEVEL(?: (?:as )?QUERY)?")
 _UNCACHE = _compiled("uncache table (?P<optional>if exists )?NAME")
 _USE = _compiled("use (?:(?:database|schema|namespace) )?NAME")
 _REFRESH = _compiled("refresh (?:table )?NAME")
 _CLEAR = _compiled("clear cache")
-WORDS = "show|desc|describe|cache|uncache|use|refresh|clear"
-# The statements that only a persistent table can serve.
-TABLE_WORDS = "insert|update|delete|merge|alter|truncate|analyze|msck|load"
+_PARTITIONS = _compiled("show partitions NAME")
+_TRUNCATE = _compiled("truncate table NAME")
+_CREATE = _compiled("create (?:database|schema|namespace) (?P<optional>if not exists )?NAME")
+_DROP = _compiled(
+    "drop (?:database|schema|namespace) (?P<optional>if exists )?NAME"
+    "(?: restrict| (?P<cascade>cascade))?"
+)
+# The first words of these, and of some that are refused here.
+WORDS = "show|desc|describe|cache|uncache|use|refresh|clear|truncate"
+WORDS += "|update|delete|merge|alter|analyze|msck|load"
 
 
 def parse_command(text: str, query_of: Callable[[str], Relation]) -> commands.Command:
@@ -57,7 +63,12 @@ def parse_command(text: str, query_of: Callable[[str], Relation]) -> commands.Co
     if found := _FUNCTION.fullmatch(text):
         return commands.DescribeFunction(found["name"].strip("`'"))
     if found := _TABLE.fullmatch(text):
-        return commands.Describe(query_of(f"TABLE {found['name']}"))
+        return commands.Describe(
+            query_of(f"TABLE {found['name']}"),
+            False,
+            name_parts(found["name"]),
+            bool(found["extended"]),
+        )
     if found := _QUERY.fullmatch(text):
         return commands.Describe(query_of(found["query"]))
     if found := _CACHE.fullmatch(text):
@@ -71,5 +82,14 @@ def parse_command(text: str, query_of: Callable[[str], Relation]) -> commands.Co
         return commands.CatalogCall("refreshTable", (found["name"],))
     if _CLEAR.fullmatch(text):
         return commands.CatalogCall("clearCache")
-    advice = f". Here {NO_TABLES}" if re.match(f"(?i){TABLE_WORDS}|create|drop", text) else ""
-    raise UnsupportedOperationException(f"This SQL is not supported: {text[:80]}{advice}")
+    if found := _PARTITIONS.fullmatch(text):
+        return commands.ShowPartitions(found["name"])
+    if found := _TRUNCATE.fullmatch(text):
+        return commands.CatalogCall("truncateTable", (found["name"],))
+    if found := _CREATE.fullmatch(text):
+        name = found["name"].replace("`", "")
+        return commands.CatalogCall("createDatabase", (name, bool(found["optional"])))
+    if found := _DROP.fullmatch(text):
+        name, flags = found["name"].replace("`", ""), found.group("optional", "cascade")
+        return commands.CatalogCall("dropDatabase", (name, *map(bool, flags)))
+    raise UnsupportedOperationException(f"This SQL is not supported: {text[:80]}")

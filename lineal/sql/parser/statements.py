@@ -9,9 +9,10 @@ from sqlglot import exp
 from lineal.sql.errors import UnsupportedOperationException
 from lineal.sql.limits import room_to_recurse
 from lineal.sql.parser import literals
-from lineal.sql.parser.commands import TABLE_WORDS, WORDS, parse_command
+from lineal.sql.parser.commands import WORDS, parse_command
 from lineal.sql.parser.dialect import Node, only, parse, syntax_error, unsupported
 from lineal.sql.parser.queries import QueryReader
+from lineal.sql.parser.table_statements import create_table, insert, options_of, table_name
 from lineal.sql.plans import commands, parsed
 from lineal.sql.plans.syntax import Syntax
 from lineal.sql.settings import TIME_ZONE
@@ -20,8 +21,7 @@ from lineal.types.datatypes import StructType
 # sqlglot keeps the rest of these statements as text.
 _LEADING = re.compile(
     r"(?is)(?:\s|--[^\n]*+|/\*.*?\*/)*+"
-    rf"(explain|set|reset|{WORDS}|{TABLE_WORDS}"
-    r"|create\s+(?:or\s+replace\s+|external\s+)?table|(?:create|drop)\s+(?:database|schema))\b(.*)"
+    rf"(explain|set|reset|{WORDS}|(?:create|drop)\s+(?:database|schema|namespace))\b(.*)"
 )
 _MODE = re.compile(r"(?is)\s*(extended|codegen|cost|formatted)?\b(.*)")
 _ZONE = re.compile(r"""(?i)time\s+zone\s+(['"])(.*)\1""")
@@ -36,9 +36,18 @@ def parse_statement(
         node, reader = parse(text), QueryReader(text, parameters)
         if isinstance(node, exp.Create) and node.kind == "VIEW":
             return _create_view(node, reader)
+        if isinstance(node, exp.Create) and node.kind == "TABLE":
+            return create_table(node, reader)
+        if isinstance(node, exp.Insert):
+            return insert(node, reader)
         if isinstance(node, exp.Drop) and node.kind in ("VIEW", "TABLE"):
-            only(node, "kind", "tables", "exists")
-            return commands.DropView(_name(node.args["tables"][0]), bool(node.args.get("exists")))
+            only(node, "kind", "tables", "exists", "purge")  # there is no trash to skip
+            [table, *more] = node.args["tables"]
+            if more:
+                raise syntax_error(text, "DROP takes one name")
+            return commands.Drop(
+                table_name(table), bool(node.args.get("exists")), node.kind == "VIEW"
+            )
         if isinstance(node, exp.Condition | exp.Alias):
             raise syntax_error(text, "a statement starts with a word such as SELECT")
         return reader.query(node)
@@ -67,10 +76,6 @@ def _query(parameters: Mapping[str, Syntax], text: str) -> parsed.Relation:
     return query
 
 
-def _name(table: Node) -> tuple[str, ...]:
-    return tuple(each.name for each in table.parts)
-
-
 def _create_view(node: Node, reader: QueryReader) -> commands.CreateView:
     only(node, "this", "kind", "replace", "exists", "expression", "properties")
     properties = {
@@ -81,7 +86,7 @@ def _create_view(node: Node, reader: QueryReader) -> commands.CreateView:
             "Only temporary views are supported: CREATE TEMPORARY VIEW"
         )
     columns = node.this.expressions if isinstance(node.this, exp.Schema) else []
-    name = _name(node.this.this if columns else node.this)
+    name = table_name(node.this.this if columns else node.this)
     if properties.pop(exp.GlobalProperty, None):
         name = ("global_temp", *name)
     properties.pop(exp.SchemaCommentProperty, None)
@@ -89,9 +94,7 @@ def _create_view(node: Node, reader: QueryReader) -> commands.CreateView:
     if using := properties.pop(exp.FileFormatProperty, None):
         fields = [(each.name, literals.data_type(each.args["kind"])) for each in columns]
         listed = properties.pop(exp.OptionsProperty, None)
-        options = {
-            _text(x.this): _text(x.args["value"]) for x in (listed.expressions if listed else ())
-        }
+        options = options_of(listed.expressions if listed else [])
         content = commands.FileView(using.name, StructType.of(fields) if fields else None, options)
     else:
         content = reader.query(node.expression)
@@ -101,10 +104,4 @@ def _create_view(node: Node, reader: QueryReader) -> commands.CreateView:
         raise unsupported(other)
     return commands.CreateView(
         name, content, bool(node.args.get("replace")), bool(node.args.get("exists"))
-    )
-
-
-def _text(node: Node) -> str:
-    return str(
-        node.name if isinstance(node, exp.Literal | exp.Identifier) else node.sql("spark").lower()
     )

@@ -1,9 +1,10 @@
 """The statements that are no queries."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from lineal.sql.plans.parsed import Relation
+from lineal.sql.plans.syntax import Syntax
 from lineal.types.datatypes import StructType
 
 # The database of the views that sessions share.
@@ -28,9 +29,50 @@ class CreateView(NamedTuple):
     if_missing: bool
 
 
-class DropView(NamedTuple):
+class Drop(NamedTuple):
+    """DROP TABLE drops a view too, if one has the name."""
+
     name: tuple[str, ...]
     if_exists: bool
+    only_view: bool
+
+
+class Buckets(NamedTuple):
+    number: int
+    keys: Sequence[str]
+    order: Sequence[str] = ()
+
+
+class TableSpec(NamedTuple):
+    """A table as a program asks for it. With the option `path`, it is external."""
+
+    name: tuple[str, ...]
+    file_format: str | None = None
+    options: Mapping[str, str] = {}
+    partition_by: Sequence[str] = ()
+    buckets: Buckets | None = None
+    schema: StructType | None = None
+    comment: str | None = None
+    properties: Mapping[str, str] = {}
+
+
+class CreateTable(NamedTuple):
+    spec: TableSpec
+    query: Relation | None
+    if_missing: bool
+
+
+class Insert(NamedTuple):
+    name: tuple[str, ...]
+    query: Relation
+    overwrite: bool
+    partition: Sequence[tuple[str, Syntax | None]]  # a column without a value takes the rows'
+    columns: Sequence[str] | None
+    by_name: bool
+
+
+class ShowPartitions(NamedTuple):
+    name: str
 
 
 class SetOption(NamedTuple):
@@ -51,6 +93,8 @@ class Show(NamedTuple):
 class Describe(NamedTuple):
     query: Relation
     names_only: bool = False
+    name: tuple[str, ...] = ()  # if the query is just a table or a view
+    extended: bool = False
 
 
 class DescribeFunction(NamedTuple):
@@ -73,8 +117,9 @@ class CatalogCall(NamedTuple):
     """A statement that does just what a method of `Catalog` does."""
 
     method: str
-    arguments: tuple[str, ...] = ()
+    arguments: tuple[str | bool, ...] = ()
 
 
-Question = Show | Describe | DescribeFunction
-Command = Explain | CreateView | DropView | SetOption | Question | Cache | Uncache | CatalogCall
+Question = Show | ShowPartitions | Describe | DescribeFunction
+Change = CreateView | CreateTable | Insert | Drop | SetOption | Cache | Uncache | CatalogCall
+Command = Explain | Question | Change

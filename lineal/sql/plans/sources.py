@@ -45,6 +45,7 @@ class Source(ABC):
     name: str
     schema: StructType
     has_files = False
+    qualifier: tuple[str, ...] = ()  # of a table: its catalog and its database
 
     def is_native(self, request: Request) -> bool:
         """Whether one task can read it with many cores, which it cannot if that takes Python."""

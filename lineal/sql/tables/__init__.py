@@ -1,0 +1,1 @@
+"""Tables: directories of files that a session knows by name."""
