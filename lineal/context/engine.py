@@ -30,7 +30,7 @@ from lineal.threads import local
 class Engine:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self.workers = settings.worker.workers
+        self.workers, self.result_bytes = settings.worker.workers, settings.limits.result_bytes
         scratch = Scratch(settings.local_directory)
         self.scratch = scratch.path
         worker = settings.worker._replace(scratch=scratch.path)

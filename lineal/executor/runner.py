@@ -46,12 +46,14 @@ class TaskRunner:
         self.scratch, self.send, self.fetch = scratch, send, fetch
         self.objects = ObjectCache()
         self.frozen: dict[int, bytes] = {}
+        self.outputs: dict[int, reader.MapOutputs] = {}  # those of `frozen` that have been read
         self._added_files = 0
         gauge.shed = self.objects.clear
         SparkFiles._use(scratch)
 
     def run(self, message: Run, set_interruptible: Callable[[bool], None]) -> TaskEnded:
         self.frozen = {k: self.frozen[k] if v is None else v for k, v in message.frozen.items()}
+        self.outputs = {k: v for k, v in self.outputs.items() if k in self.frozen}
         attempt = _Attempt(self, message.task)
         gauge.spilled_bytes = 0
         outcome: tasks.Outcome
@@ -94,7 +96,6 @@ class _Attempt:
         self.fetch_errors: list[reader.FetchError] = []
         self._read = partial(reader.read, runner.fetch, self.fetch_errors)
         self._used: set[int] = set()
-        self._outputs: dict[int, list[reader.Location]] = {}
         steps = task.instructions
         readings = Counter(i for s in steps if isinstance(s, tasks.Compute) for i in s.inputs)
         self._rereads = any(n > 1 and type(steps[i]) is tasks.Compute for i, n in readings.items())
@@ -147,11 +148,13 @@ class _Attempt:
                 # Each reading of a partition has a closure of its own, loaded only then.
                 return shallow(Records(lambda *parts: call(*parts).chunks(), *sources))
             case tasks.ReadShuffle(outputs, partition, reducers):
-                if outputs not in self._outputs:
-                    self._outputs[outputs], witnesses = self._load(outputs)
+                if outputs not in self._runner.outputs:
+                    locations, witnesses = self._load(outputs)
                     for witness in witnesses:
                         check_witness(witness)
-                return reader.ShuffleInput(self._read, self._outputs[outputs], partition, reducers)
+                    self._runner.outputs[outputs] = reader.MapOutputs(locations, reducers)
+                found = self._runner.outputs[outputs].of(partition)
+                return reader.ShuffleInput(self._read, found, partition, reducers)
             case tasks.ReadCache(location):
                 return self._cached(location)
             case tasks.WriteCache():

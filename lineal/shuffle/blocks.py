@@ -10,6 +10,7 @@ blocks however many partitions there are. The files never outlive their context.
 
 import os
 import struct
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, NamedTuple
@@ -19,6 +20,7 @@ from lineal.errors import StorageError
 
 _EXTENT = struct.Struct("<QQI")
 _SEED = 1  # a zeroed extent must not pass for an empty one
+_FEWEST_SPARSE, _MOST_FILLED = 256, 1024
 
 
 class DamagedError(OSError):
@@ -26,7 +28,7 @@ class DamagedError(OSError):
 
 
 class BlockFile(NamedTuple):
-    """All that the driver knows of a finished file: the same few bytes for any partition count."""
+    """All that the driver knows of a finished file: a bounded size for any partition count."""
 
     path: str
     size: int
@@ -35,6 +37,8 @@ class BlockFile(NamedTuple):
     fingerprint: int  # equal for two files that hold the same blocks for each partition
     deferred: bool = False  # whether its writer gave up combining, and left that to the reader
     sums_integers: bool = False  # whether the reader may add up its values in any order
+    # If just a few of very many partitions have blocks: those, which alone have slots.
+    filled: tuple[int, ...] | None = None
 
 
 @contextmanager
@@ -53,32 +57,36 @@ class BlockWriter:
     def __init__(self, file: IO[bytes], directory: str | None, partitions: int) -> None:
         self._file = file
         self._directory = directory
-        self._entries: list[bytearray] = []
-        self._checksums: list[int] = []
+        self._entries: defaultdict[int, bytearray] = defaultdict(bytearray)
+        self._checksums: dict[int, int] = {}
         self.size = 0
         self.records: list[int] = []
         self.add_partitions(partitions)
 
     def add_partitions(self, count: int) -> None:
-        self._entries += [bytearray() for _ in range(count)]
-        self._checksums += [_SEED] * count
         self.records += [0] * count
 
     def write(self, partition: int, block: bytes, records: int) -> None:
         extent = self._append(block)
         self._entries[partition] += extent
-        self._checksums[partition] = crc32(extent[8:], self._checksums[partition])
+        self._checksums[partition] = crc32(extent[8:], self._checksums.get(partition, _SEED))
         self.records[partition] += records
 
     def finish(self, path: str) -> BlockFile:
+        count, filled = len(self.records), tuple(sorted(self._checksums))
+        sparse = count >= _FEWEST_SPARSE and len(filled) <= min(count // 16, _MOST_FILLED)
+        tables = [self._entries.get(each, b"") for each in (filled if sparse else range(count))]
         slots, offset = [], self.size
-        for entries in self._entries:
+        for entries in tables:
             slots.append(_EXTENT.pack(offset, len(entries), crc32(entries, _SEED)))
             offset += len(entries)
-        self._append(b"".join([*self._entries, *slots]))
+        self._append(b"".join([*tables, *slots]))
         self._flush()
-        fingerprint = hash(tuple(self._checksums))
-        return BlockFile(path, self.size, len(slots), sum(self.records), fingerprint)
+        fingerprint = hash((count, *sorted(self._checksums.items())))
+        records = sum([self.records[each] for each in filled])
+        return BlockFile(
+            path, self.size, count, records, fingerprint, filled=filled if sparse else None
+        )
 
     def bytes_in(self, partition: int) -> int:
         return sum(length for _, length, _ in _EXTENT.iter_unpack(self._entries[partition]))
@@ -129,8 +137,11 @@ def creating(path: str, partitions: int) -> Iterator[BlockWriter]:
 
 def read_blocks(source: BlockFile, partition: int) -> Iterator[bytes]:
     """One partition's blocks in the order written. Raises `OSError` if any is lost or damaged."""
+    slotted = range(source.partitions) if source.filled is None else source.filled
+    if partition not in slotted:
+        return
     with open(source.path, "rb", buffering=0) as file:
-        file.seek(source.size - (source.partitions - partition) * _EXTENT.size)
+        file.seek(source.size - (len(slotted) - slotted.index(partition)) * _EXTENT.size)
         slot = file.read(_EXTENT.size)
         if len(slot) < _EXTENT.size:
             raise DamagedError("the file is cut short")

@@ -30,6 +30,25 @@ class FetchError(BaseException):
         self.lost = lost
 
 
+class MapOutputs:
+    """A shuffle's outputs, by the reducers that they may have something for."""
+
+    def __init__(self, locations: Sequence[Location], reducers: int) -> None:
+        self._locations = locations
+        self._for_all: list[int] = []
+        self._for_some: dict[int, list[int]] = {}
+        for place, each in enumerate(locations):
+            if each.file.filled is None:
+                self._for_all.append(place)
+            for reducer in {partition % reducers for partition in each.file.filled or ()}:
+                self._for_some.setdefault(reducer, []).append(place)
+
+    def of(self, reducer: int) -> Sequence[Location]:
+        """In map order."""
+        places = sorted([*self._for_all, *self._for_some.get(reducer, ())])
+        return [self._locations[place] for place in places]
+
+
 class ShuffleInput(Records):
     """One reducer's share of some map outputs. If it has several slices, see `slicing`."""
 

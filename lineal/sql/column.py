@@ -7,9 +7,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from lineal.sql.column_text import text_of
+from lineal.sql.correlation import outer
 from lineal.sql.errors import PySparkTypeError, PySparkValueError
 from lineal.sql.plans import syntax as s
-from lineal.sql.plans.correlation import outer
 from lineal.sql.plans.literals import literal_of
 from lineal.sql.plans.types import type_named
 from lineal.types.datatypes import DataType

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from lineal.rdd.api.core import RDD
 from lineal.sql.analyzer.relations import analyze
 from lineal.sql.analyzer.scope import backticked
+from lineal.sql.correlation import is_correlated
 from lineal.sql.dataframe import DataFrame
 from lineal.sql.dataframe.inspecting import every_node
 from lineal.sql.errors import AnalysisException
@@ -19,7 +20,6 @@ from lineal.sql.limits import room_to_recurse
 from lineal.sql.observation import Observation
 from lineal.sql.plans import parsed
 from lineal.sql.plans.commands import GLOBAL
-from lineal.sql.plans.correlation import is_correlated
 from lineal.sql.plans.logical import Plan, Scan
 from lineal.sql.plans.sources import Source
 from lineal.sql.plans.syntax import name_parts

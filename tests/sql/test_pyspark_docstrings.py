@@ -7,9 +7,9 @@ import pytest
 from tests.sql.docstrings import GROUPS, differences, is_unsupported
 
 # The least share that must pass. The aim is 90% for each class, and 75% for the functions.
-FLOORS = {"Column": 0.9, "GroupedData": 0.9, "readwriter": 0.9, "functions": 0.75}
-# These fall short of it. Many examples need streams, or one order of rows.
-FLOORS |= {"DataFrame": 0.83, "Window": 0.8}
+FLOORS = {"Column": 0.9, "GroupedData": 0.9, "Window": 0.9, "readwriter": 0.9, "functions": 0.75}
+# This falls short of it, mostly for want of streams.
+FLOORS |= {"DataFrame": 0.86}
 
 
 @pytest.mark.timeout(600)

@@ -14,8 +14,9 @@ from lineal.rdd.base import BaseRDD
 from lineal.sql.batch_rdds import BatchesRDD
 from lineal.sql.errors import PythonException
 from lineal.sql.execution.caching import CachedSource, unrepeatable, with_cached
+from lineal.sql.execution.results import collected
 from lineal.sql.execution.stages import StageBuilder
-from lineal.sql.kernel.transport import decoded, encoded
+from lineal.sql.kernel.transport import encoded
 from lineal.sql.limits import room_to_recurse
 from lineal.sql.optimizer.rules import optimize
 from lineal.sql.planner.strategies import physical_plan
@@ -62,9 +63,8 @@ class QueryExecution:
         return RDD(BatchesRDD("encode", [self.batches], _encoded), self.context)
 
     def collect(self) -> list[pa.RecordBatch]:
-        schema = self.schema
         with query_errors():
-            return [decoded(each, schema) for each in self.blocks().collect()]
+            return collected(self.context._engine, self.batches, self.schema)
 
 
 def _encoded(index: int, records: Records) -> Iterator[list[bytes]]:

@@ -158,11 +158,11 @@ class _Writer(Coder):
             assert isinstance(over, Over)
             order = [*over.order, Ordering(place)]
             if over.frame.unit == "ROWS" and not over.function.reduction.name.endswith("rank"):
-                each = each.with_children([Over(over.function, over.partition, order, over.frame)])
-            functions.append(each)
+                over = Over(over.function, over.partition, order, over.frame)
+            functions.append(each.with_children([over]))
         columns = f"{self._columns(plan.child.output)}, {self.listed(functions)}"
         rows = _numbered(self.rows(plan.child), self.code(place))
-        keys = self.listed([*map(Ordering, over.partition), *order])
+        keys = self.listed([*map(Ordering, plan.partition), *order])
         return f"SELECT {columns}\nFROM {rows}\nORDER BY {keys}"
 
     def _generate(self, plan: p.Generate) -> str:

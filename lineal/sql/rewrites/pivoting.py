@@ -8,13 +8,13 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from lineal.sql.correlation import written
 from lineal.sql.errors import AnalysisException
 from lineal.sql.kernel.constants import evaluate
 from lineal.sql.library.coercion import common
 from lineal.sql.plans import parsed
 from lineal.sql.plans import syntax as s
 from lineal.sql.plans import types as k
-from lineal.sql.plans.correlation import written
 from lineal.sql.plans.logical import Project
 from lineal.sql.rewrites.spelling import constant, named, pinned, rows_of
 from lineal.sql.settings import Settings

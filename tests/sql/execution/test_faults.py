@@ -9,8 +9,8 @@ import pytest
 from lineal.errors import JobCancelledError
 from lineal.scheduler.commands import Status, TaskNotice
 from lineal.sql import SparkSession
-from lineal.sql.errors import ArithmeticException, PythonException
-from tests.observing import Watcher, delete, eventually, flip, stored, worker_pids
+from lineal.sql.errors import ArithmeticException, PythonException, QueryExecutionException
+from tests.observing import Watcher, delete, eventually, flip, scratch, stored, worker_pids
 
 QUERY = """SELECT count(*), sum(n), sum(total) FROM (
     SELECT a.id % 100000, count(*) n, sum(b.id) total
@@ -99,3 +99,13 @@ def test_rdds_and_queries_alternate_within_one_task(spark):
         )
     assert frame.selectExpr("min(id)", "count(*)").first() == (10, 200_000)
     assert frame.where("id > 20").take(1) == [(21,)]
+
+
+def test_a_large_result_is_whole_and_bounded_and_leaves_no_file(make_context):
+    sc = make_context(conf={"spark.driver.maxResultSize": "20m"})
+    numbers = SparkSession(sc).range(0, 10**6, 1, 3).selectExpr("struct(id AS n) AS s")
+    assert numbers.toArrow()["s"].combine_chunks().field("n").to_pylist() == list(range(10**6))
+    for partitions in 1, 4:
+        with pytest.raises(QueryExecutionException, match="maxResultSize"):
+            SparkSession(sc).range(0, 4 * 10**6, 1, partitions).collect()
+    assert not list(scratch(sc).glob("result-*"))
