@@ -128,8 +128,13 @@ class StatusTracker:
             self._stages[notice.stage] = notice, tasks
             if notice.status is not Status.RUNNING:
                 _retire(notice.stage, self._ended_stages, self._stages)
-        else:
-            self._jobs[notice.job] = notice, self._jobs.get(notice.job, (None, []))[1]
+        elif isinstance(notice, JobNotice):
+            stages = self._jobs.get(notice.job, (None, []))[1]
+            # A failure can hold a large exception.
+            self._jobs[notice.job] = (
+                notice._replace(failure=None) if notice.failure else notice,
+                stages,
+            )
             if notice.status is not Status.RUNNING:
                 _retire(notice.job, self._ended_jobs, self._jobs)
 

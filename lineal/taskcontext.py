@@ -5,7 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, ClassVar
 
 if TYPE_CHECKING:
-    from lineal.scheduler.tasks import Header
+    from lineal.scheduler.tasks import Header, Reading
+
+
+class Meter:
+    """What a task has measured of itself."""
+
+    read_records = read_bytes = 0
+    readings: tuple[Reading, ...] = ()
 
 
 class TaskContext:
@@ -17,7 +24,8 @@ class TaskContext:
 
     _current: ClassVar[TaskContext | None] = None
 
-    def __init__(self, header: Header, properties: dict[str, str]) -> None:
+    def __init__(self, header: Header, properties: dict[str, str], meter: Meter) -> None:
+        self._meter = meter
         self._header = header
         self._properties = properties
         self._updates: dict[int, Any] = {}  # to accumulators, by id

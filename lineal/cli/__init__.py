@@ -9,6 +9,7 @@ from lineal.version import __version__
 _COMMANDS = {
     "run": "run a PySpark script, with spark-submit's options",
     "shell": "open a Python prompt with sc and spark ready",
+    "history": "show an event log in the web UI",
     "plan": "show how files are cut into partitions, and why",
 }
 

@@ -27,8 +27,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     for flag, (key, summary) in _SETTINGS.items():
         parser.add_argument(flag, dest=key, metavar=flag[2:].upper(), help=summary)
     parser.add_argument(
-        "-c", "--conf", action="append", type=_setting, default=[], metavar="KEY=VALUE"
+        "-c", "--conf", action="append", type=setting, default=[], metavar="KEY=VALUE"
     )
+    parser.add_argument("--ui", action="store_true", help="serve the web UI, and print its address")
     parser.add_argument("--properties-file", type=_settings_in, default=[], metavar="FILE")
     for flag in _FOR_A_JVM_OR_CLUSTER.split():
         parser.add_argument(flag, help=argparse.SUPPRESS)
@@ -43,6 +44,7 @@ def apply(arguments: argparse.Namespace, name: str, directory: str) -> None:
         command = [sys.executable, *sys.orig_argv[1:]]
         os.execve(sys.executable, command, os.environ | {"PYTHONHASHSEED": "0"})
     flags = [(key, value) for key, _ in _SETTINGS.values() if (value := vars(arguments)[key])]
+    flags += [("spark.ui.enabled", "true")] * arguments.ui
     system_properties.update(
         [("spark.app.name", name), *arguments.properties_file, *arguments.conf, *flags]
     )
@@ -53,7 +55,7 @@ def apply(arguments: argparse.Namespace, name: str, directory: str) -> None:
     activate()
 
 
-def _setting(text: str) -> tuple[str, str]:
+def setting(text: str) -> tuple[str, str]:
     key, equals, value = text.partition("=")
     if not equals:
         raise argparse.ArgumentTypeError(f"{text!r} is not of the form KEY=VALUE")

@@ -87,6 +87,7 @@ class SparkContext:
             SparkContext._active_spark_context = self
             SparkFiles._use(self._engine.scratch)
         try:
+            self._engine.onlookers.start(self._conf)
             sharing.add_configured_files(self, pyFiles or ())
         except BaseException:
             self.stop()
@@ -123,6 +124,7 @@ class SparkContext:
                 threads.local.properties = {}
                 SparkContext._active_spark_context = None
                 self._engine.loop.stop()
+                self._engine.onlookers.stop()
 
     def __enter__(self) -> SparkContext:
         return self
@@ -183,11 +185,14 @@ class SparkContext:
 
     @property
     def uiWebUrl(self) -> str | None:
-        """None, since no web pages are served.
+        """The address of the web UI, which this starts. None if `spark.ui.enabled` is false.
 
-        >>> sc.uiWebUrl
+        >>> sc.stop()
+        >>> with SparkContext("local") as other:
+        ...     other.uiWebUrl
+        'http://127.0.0.1:...'
         """
-        return None
+        return self._engine.onlookers.url()
 
     @property
     def resources(self) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from lineal.callsite import call_site
 from lineal.closures import Frozen
 from lineal.context.checkpoints import Checkpoints
 from lineal.context.jobs import Job
+from lineal.context.onlookers import Onlookers
 from lineal.context.settings import Settings
 from lineal.executor.pool import LocalPool
 from lineal.executor.scratch import Scratch
@@ -42,6 +43,7 @@ class Engine:
         )
         self.status = StatusTracker(self._cache_usage)
         self.loop.listeners.append(self.status._listen)
+        self.onlookers = Onlookers(self.loop, self.status, settings.watching)
         self.checkpoints = Checkpoints(self)
         self.added_files = 0
         self._environment = Frozen.of(b"")
@@ -61,7 +63,9 @@ class Engine:
         request = JobSubmitted(
             -1, rdd, partitions, site or call_site(), environment, properties, since
         )
-        return Job(self.loop, self.loop.submit(request), partitions, self._apply_updates)
+        return Job(
+            self.loop, self.loop.submit(request), partitions, self._apply_updates, self.onlookers
+        )
 
     def cached_sizes(self, rdd: BaseRDD) -> list[int]:
         return [file.size for file in self.stored_files(rdd)]

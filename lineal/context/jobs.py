@@ -1,7 +1,7 @@
 """A job, from the side of the thread that waits for it."""
 
 import gc
-import linecache
+import math
 import pickle
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -9,14 +9,16 @@ from contextlib import contextmanager
 from queue import Empty
 from typing import Any
 
+from lineal.context.onlookers import Bar, Onlookers
 from lineal.errors import JobCancelledError
 from lineal.scheduler.commands import Failure, FinishJob
 from lineal.scheduler.events import JobCancelled
 from lineal.scheduler.loop import SchedulerLoop, Waiter, show
-from lineal.scheduler.tasks import Raised
+from lineal.scheduler.reports import failure_text
 from lineal.shuffle.packing import unpacked
 
-_MOST_FRAMES = 30
+_SECONDS_TO_BAR = 0.5
+_SECONDS_TO_REDRAW = 0.2
 
 
 class Job:
@@ -26,8 +28,10 @@ class Job:
         waiter: Waiter,
         partitions: Sequence[int],
         on_end: Callable[[], None],
+        onlookers: Onlookers,
     ) -> None:
         self._loop, self._waiter, self._partitions, self._on_end = loop, waiter, partitions, on_end
+        self._onlookers = onlookers
         self.epoch = 0
 
     def cancel(self, reason: str) -> None:
@@ -61,13 +65,34 @@ class Job:
                     take(unpacked(block))
 
     def _wait(self, timeout: float | None) -> FinishJob:
-        deadline = None if timeout is None else time.monotonic() + timeout
-        while True:
-            left = None if deadline is None else max(0.0, deadline - time.monotonic())
-            message = self._waiter.inbox.get(timeout=left)
-            if isinstance(message, FinishJob):
-                return message
-            show(message)
+        now = time.monotonic()
+        deadline, redraw = math.inf if timeout is None else now + timeout, now + _SECONDS_TO_BAR
+        bar: Bar | None = None
+        try:
+            while True:
+                left = min(deadline, redraw) - time.monotonic()
+                try:
+                    message = self._waiter.inbox.get(
+                        timeout=None if left == math.inf else max(0.0, left)
+                    )
+                except Empty:
+                    if time.monotonic() >= deadline:
+                        raise
+                else:
+                    if isinstance(message, FinishJob):
+                        return message
+                    if bar:
+                        bar.clear()
+                    show(message)
+                # On this thread, because a notebook shows only what the cell's own thread draws.
+                if (now := time.monotonic()) >= redraw:
+                    bar = bar or self._onlookers.bar(self._waiter.job)
+                    redraw = now + _SECONDS_TO_REDRAW if bar else math.inf
+                    if bar:
+                        bar.draw()
+        finally:
+            if bar:
+                bar.close()
 
 
 @contextmanager
@@ -83,26 +108,11 @@ def collector_paused() -> Iterator[None]:
 
 
 def _error(failure: Failure) -> Exception:
-    raised = failure.raised
-    if raised is None:
-        return failure.error(failure.message)
-    where = f", in {raised.site}" if raised.site else ""
-    error = failure.error(f"{failure.message}{where}:\n{_traceback(raised)}")
+    error = failure.error(failure_text(failure))
+    if (raised := failure.raised) is None:
+        return error
     try:
         error.__cause__ = pickle.loads(raised.pickled)
     except Exception:
         error.__cause__ = None  # the message has its type, text and traceback
     return error
-
-
-def _traceback(raised: Raised) -> str:
-    lines = [_traceback(raised.earlier), "which led to:"] if raised.earlier else []
-    hidden = len(raised.frames) - _MOST_FRAMES
-    if hidden > 0:
-        lines.append(f"  [{hidden} earlier frames]")
-    # Source is read here, because only the driver has that of a notebook's cells.
-    for file, number, function in raised.frames[-_MOST_FRAMES:]:
-        lines.append(f'  File "{file}", line {number}, in {function}')
-        if source := linecache.getline(file, number).strip():
-            lines.append(f"    {source}")
-    return "\n".join([*lines, raised.summary])

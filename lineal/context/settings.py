@@ -33,6 +33,19 @@ REFUSED = {
 }
 
 
+class Watching(NamedTuple):
+    """How a program's jobs are shown, and how many of them are remembered for that."""
+
+    bar: bool
+    pages: bool | None  # None until the program asks for their address
+    port: int
+    log_directory: str | None
+    jobs: int
+    stages: int
+    tasks: int
+    queries: int
+
+
 class Settings(NamedTuple):
     worker: WorkerSettings
     limits: Limits
@@ -40,6 +53,7 @@ class Settings(NamedTuple):
     local_directory: str | None
     variables: dict[str, str]
     fork: bool
+    watching: Watching
 
 
 def settings_of(conf: SparkConf) -> Settings:
@@ -49,16 +63,7 @@ def settings_of(conf: SparkConf) -> Settings:
                 f"{key}={value} is not supported, and ignoring it would change what the job does"
             )
 
-    def number(key: str, parse: Callable[[str], int] = int, least: int = 1) -> int | None:
-        if (text := conf.get(key)) is None:
-            return None
-        try:
-            if (value := parse(text)) < least:
-                raise ValueError(f"it must be at least {least}")
-        except ValueError as error:
-            raise ValueError(f"{key} cannot be {text!r}: {error}") from None
-        return value
-
+    number = functools.partial(_number, conf)
     workers, attempts = _parse_master(conf.get("spark.master", "local[*]"))
     memory = number("spark.python.worker.memory", lambda text: parse_size(text, "m"))
     result_bytes = number("spark.driver.maxResultSize", parse_size, least=0)
@@ -85,7 +90,50 @@ def settings_of(conf: SparkConf) -> Settings:
         directories.split(",")[0].strip() or None,
         {k.removeprefix(_ENVIRONMENT): v for k, v in conf.getAll() if k.startswith(_ENVIRONMENT)},
         hasattr(os, "fork") and conf.get("spark.python.use.daemon", "true").lower() != "false",
+        watching_of(conf),
     )
+
+
+def watching_of(conf: SparkConf) -> Watching:
+    number = functools.partial(_number, conf)
+    pages = number("spark.ui.enabled", _flag, least=0)
+    port = number("spark.ui.port", _port, least=0)
+    logged = number("spark.eventLog.enabled", _flag, least=0)
+    return Watching(
+        number("spark.ui.showConsoleProgress", _flag, least=0) != 0,
+        None if pages is None else bool(pages),
+        4040 if port is None else port,
+        conf.get("spark.eventLog.dir", "lineal-events") if logged else None,
+        number("spark.ui.retainedJobs") or 1000,
+        number("spark.ui.retainedStages") or 1000,
+        number("spark.ui.retainedTasks") or 200_000,
+        number("spark.sql.ui.retainedExecutions") or 200,
+    )
+
+
+def _number(
+    conf: SparkConf, key: str, parse: Callable[[str], int] = int, least: int = 1
+) -> int | None:
+    if (text := conf.get(key)) is None:
+        return None
+    try:
+        if (value := parse(text)) < least:
+            raise ValueError(f"it must be at least {least}")
+    except ValueError as error:
+        raise ValueError(f"{key} cannot be {text!r}: {error}") from None
+    return value
+
+
+def _flag(text: str) -> bool:
+    if (word := text.strip().lower()) not in ("true", "false"):
+        raise ValueError("it must be true or false")
+    return word == "true"
+
+
+def _port(text: str) -> int:
+    if (port := int(text)) > 65535:
+        raise ValueError("it must be at most 65535")
+    return port
 
 
 def _parse_master(master: str) -> tuple[int, int]:

@@ -148,7 +148,7 @@ class LocalPool:
             return Printed(worker.job, *message)
         if isinstance(message, Hello):
             worker.pid, worker.busy, self._failed_starts = message.pid, False, 0
-            return WorkerAdded(worker.id, HOST)
+            return WorkerAdded(worker.id, HOST, message.pid)
         if isinstance(message, TaskEnded):
             worker.busy = False
             self._deadlines.pop(worker, None)

@@ -4,7 +4,7 @@ import importlib
 import os
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -26,7 +26,7 @@ from lineal.shuffle.blocks import BlockFile, creating, read_blocks
 from lineal.shuffle.encoding import encode
 from lineal.shuffle.spill import shallow
 from lineal.shuffle.writer import ShuffleWriter, check_witness
-from lineal.taskcontext import TaskContext
+from lineal.taskcontext import Meter, TaskContext
 
 
 class TaskKilled(BaseException):
@@ -69,7 +69,9 @@ class TaskRunner:
         if attempt.fetch_errors:  # even if the user's code caught it and carried on
             first = attempt.fetch_errors[0]
             outcome = tasks.FetchFailed(first.lost, str(first))
-        return TaskEnded(attempt.header.attempt, outcome, attempt.cached, gauge.spilled_bytes)
+        meter = attempt.meter
+        measured = gauge.spilled_bytes, meter.read_records, meter.read_bytes, meter.readings
+        return TaskEnded(attempt.header.attempt, outcome, attempt.cached, *measured)
 
     def follow(self, environment: tasks.Environment) -> None:
         """Take on the driver's import path and working directory."""
@@ -93,6 +95,7 @@ class _Attempt:
         self.cached: list[tasks.Stored] = []
         self.fetch_errors: list[reader.FetchError] = []
         self._read = partial(reader.read, runner.fetch, self.fetch_errors)
+        self.meter = Meter()
         self._used: set[int] = set()
         self._outputs: dict[int, list[reader.Location]] = {}
         steps = task.instructions
@@ -103,7 +106,7 @@ class _Attempt:
         task, header = self._task, self.header
         environment: tasks.Environment = self._load(header.environment)
         self._runner.follow(environment)
-        context = TaskContext._current = TaskContext(header, environment.properties)
+        context = TaskContext._current = TaskContext(header, environment.properties, self.meter)
         values: list[Records] = []
         for instruction in task.instructions:
             values.append(self._evaluate(instruction, values, context))
@@ -151,7 +154,8 @@ class _Attempt:
                     self._outputs[outputs], witnesses = self._load(outputs)
                     for witness in witnesses:
                         check_witness(witness)
-                return reader.ShuffleInput(self._read, self._outputs[outputs], partition, reducers)
+                read = partial(_read_shuffle, self._runner.fetch, self.fetch_errors, self.meter)
+                return reader.ShuffleInput(read, self._outputs[outputs], partition, reducers)
             case tasks.ReadCache(location):
                 return self._cached(location)
             case tasks.WriteCache():
@@ -179,6 +183,23 @@ class _Attempt:
         if target.in_memory:
             self._runner.objects.put(path, candidate)
         return location
+
+
+def _read_shuffle(
+    fetch: reader.Fetch,
+    errors: list[reader.FetchError],
+    meter: Meter,
+    locations: Sequence[reader.Location],
+    partition: int,
+) -> Iterator[Batch]:
+    def counted(host: str, file: BlockFile, partition: int) -> Iterator[bytes]:
+        for block in fetch(host, file, partition):
+            meter.read_bytes += len(block)
+            yield block
+
+    for batch in reader.read(counted, errors, locations, partition):
+        meter.read_records += len(batch)
+        yield batch
 
 
 def _read_cached(

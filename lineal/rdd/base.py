@@ -15,6 +15,7 @@ from lineal.callsite import call_site
 from lineal.closures import Frozen, freeze
 from lineal.pipeline.records import Records
 from lineal.rdd.dependencies import Dependency, OneToOneDependency
+from lineal.rdd.origins import QueryPlan
 from lineal.rdd.partitioners import Partitioner
 from lineal.storagelevel import StorageLevel
 
@@ -29,6 +30,8 @@ class BaseRDD:
 
     # How many cores one of its tasks can use. It is given those that are idle when it starts.
     cores = 1
+    # The query that it is a part of, if that was planned while someone was watching.
+    query: QueryPlan | None = None
 
     def __init__(
         self,

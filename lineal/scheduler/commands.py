@@ -1,9 +1,12 @@
 """Everything that the scheduler can ask for, and the notices that it gives to onlookers."""
 
 import enum
+from collections.abc import Callable
 from typing import NamedTuple
 
 from lineal.errors import LinealError
+from lineal.rdd.base import BaseRDD
+from lineal.scheduler.events import TaskEnded, WorkerAdded, WorkerLost
 from lineal.scheduler.tasks import Raised, Task, Updates
 from lineal.shuffle.reader import Location
 
@@ -57,6 +60,7 @@ class JobNotice(NamedTuple):
     status: Status
     site: str
     properties: dict[str, str]
+    failure: Failure | None = None
 
 
 class StageNotice(NamedTuple):
@@ -74,8 +78,39 @@ class TaskNotice(NamedTuple):
     stage: int
     partition: int
     worker: int
-    spilled_bytes: int = 0
+    ending: TaskEnded | WorkerLost | None = None
+
+    @property
+    def spilled_bytes(self) -> int:
+        return self.ending.spilled_bytes if isinstance(self.ending, TaskEnded) else 0
 
 
-Notice = JobNotice | StageNotice | TaskNotice
+# The rest are given only once `DAGScheduler.watch` has been called. Whoever keeps one that has an
+# RDD keeps that RDD's files too.
+
+
+class PlanNotice(NamedTuple):
+    """What a stage is about to compute. It follows each `StageNotice` of a start."""
+
+    stage: int
+    rdd: BaseRDD
+    tasks: int  # that are left to run
+    cores: int  # that one of them can use
+    writes: str  # a shuffle, or nothing
+    parents: list[int]
+    is_cached: Callable[[BaseRDD], bool]  # in full, at this moment
+
+
+class CacheNotice(NamedTuple):
+    dataset: str
+    rdd: BaseRDD | None
+    partitions: int
+    size: int
+
+
+class WorkerNotice(NamedTuple):
+    change: WorkerAdded | WorkerLost
+
+
+Notice = JobNotice | StageNotice | TaskNotice | PlanNotice | CacheNotice | WorkerNotice
 Command = Launch | Cancel | Discard | Free | FinishJob | Notice

@@ -21,8 +21,10 @@ from lineal.scheduler.commands import (
     FinishJob,
     Free,
     JobNotice,
+    Notice,
     StageNotice,
     Status,
+    WorkerNotice,
 )
 from lineal.scheduler.datasets import Dataset, Datasets, derived_from
 from lineal.scheduler.planning import survey
@@ -54,6 +56,11 @@ class DAGScheduler:
         self.tasks = TaskScheduler(self._emit, self.datasets, limits.task_cores)
         self.jobs: dict[int, ResultStage] = {}
         self.map_stages: dict[str, ShuffleMapStage] = {}
+        self._workers: dict[int, events.WorkerAdded] = {}
+
+    def watch(self) -> list[Notice]:
+        """Give every kind of notice from now on. Returns those of the workers and the cache."""
+        return [*map(WorkerNotice, self._workers.values()), *self.datasets.watch()]
 
     def handle(self, event: events.Event) -> list[Command]:
         match event:
@@ -75,6 +82,9 @@ class DAGScheduler:
                 self._lose_outputs(lambda location: location.dataset == name)
             case events.WorkerAdded(worker, host):
                 self.tasks.slots.add(worker, host)
+                self._workers[worker] = event
+                if self.datasets.watched:
+                    self._emit(WorkerNotice(event))
             case events.WorkerLost(worker, reason):
                 self._worker_lost(worker, reason)
             case events.HostLost(host, reason):
@@ -120,6 +130,8 @@ class DAGScheduler:
                 parent.children[stage] = stage.parents[parent] = None
             stage.placed = placed
             self._notify(stage, Status.RUNNING)
+            if self.datasets.watched:
+                self._emit(stage.plan_notice(self.datasets.is_cached))
             self.tasks.offer(stage)
 
     # Tasks ending
@@ -133,7 +145,7 @@ class DAGScheduler:
                 self._add_block(attempt, outcome.last_block)
             stage = attempt.stage
             status = Status.SUCCEEDED if isinstance(outcome, Succeeded) else Status.FAILED
-            self.tasks.end(attempt, status, event.spilled_bytes)
+            self.tasks.end(attempt, status, event)
             if stage is not None:
                 self._conclude(stage, attempt, event)
         for location in (stored.location for stored in products):
@@ -199,9 +211,12 @@ class DAGScheduler:
 
     def _worker_lost(self, worker: int, reason: str) -> None:
         self.tasks.slots.remove(worker)
+        loss = events.WorkerLost(worker, reason)
+        if self._workers.pop(worker, None) and self.datasets.watched:
+            self._emit(WorkerNotice(loss))
         for attempt in [a for a in self.tasks.attempts.values() if a.workers[0] == worker]:
             stage, partition = attempt.stage, attempt.partition
-            self.tasks.end(attempt, Status.FAILED)
+            self.tasks.end(attempt, Status.FAILED, loss)
             if stage is not None:
                 stage.deaths[partition] += 1
                 if (count := stage.deaths[partition]) < self._limits.deaths:
@@ -260,7 +275,7 @@ class DAGScheduler:
         job, epoch = stage.job, len(self.datasets.changed)
         updates = self.datasets.take_updates()
         updates += [each for _, each in sorted(stage.updates.items()) if each]
-        self._emit(JobNotice(job.job, status, job.site, job.properties))
+        self._emit(JobNotice(job.job, status, job.site, job.properties, failure))
         self._emit(FinishJob(job.job, stage.results, updates, epoch, failure))
 
     def _remove(self, root: Stage, status: Status) -> None:

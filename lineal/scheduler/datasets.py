@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable, Iterator
 from lineal.closures import Frozen
 from lineal.rdd.base import BaseRDD, lineage
 from lineal.rdd.dependencies import ShuffleDependency
-from lineal.scheduler.commands import Command, Discard
+from lineal.scheduler.commands import CacheNotice, Command, Discard
 from lineal.scheduler.tasks import Stored, Updates
 from lineal.shuffle.reader import Location
 
@@ -34,12 +34,16 @@ class Dataset:
         self.holders: dict[int, int] = {}  # the worker that may have a partition as objects
         self.uncounted: dict[int, Updates] = {}
         self.counted: set[int] = set()
-        self.evictable_bytes = 0
+        self.bytes = self.evictable_bytes = 0
         self.listing: Frozen | None = None
 
     @property
     def complete(self) -> bool:
         return len(self.outputs) == self.size
+
+    def notice(self) -> CacheNotice:
+        owner = self.owner()
+        return CacheNotice(self.name, owner and _rdd_of(owner), len(self.outputs), self.bytes)
 
     def frozen_outputs(self) -> Frozen:
         """What a reducer needs to find its blocks: the same bytes for every reducer."""
@@ -69,6 +73,14 @@ class Datasets:
         self.evictable_bytes = 0
         self._unsettled: dict[Dataset, None] = {}
         self._settled: list[Updates] = []
+        self.watched = False
+
+    def watch(self) -> list[CacheNotice]:
+        self.watched = True
+        return [each.notice() for each in self.by_name.values() if not each.is_shuffle]
+
+    def is_cached(self, rdd: BaseRDD) -> bool:
+        return rdd.dataset in self.by_name and self.by_name[rdd.dataset].complete
 
     def of(self, owner: Owner) -> Dataset:
         if owner.dataset not in self.by_name:
@@ -85,6 +97,7 @@ class Datasets:
         self.remove(dataset, index)
         dataset.outputs[index] = stored._replace(updates=b"")
         dataset.fingerprints[index] = file.fingerprint
+        self._resized(dataset, file.size)
         if index not in dataset.counted and (stored.updates or index in dataset.uncounted):
             dataset.uncounted[index] = stored.updates
             self._unsettled[dataset] = None
@@ -105,6 +118,7 @@ class Datasets:
     def remove(self, dataset: Dataset, index: int) -> None:
         if stored := dataset.outputs.pop(index, None):
             dataset.listing = None
+            self._resized(dataset, -stored.location.file.size)
             dataset.holders.pop(index, None)
             if dataset.evictable:
                 del self._recent[dataset, index]
@@ -125,6 +139,8 @@ class Datasets:
         if dataset := self.by_name.pop(name, None):
             self._settle(dataset)
             self._unsettled.pop(dataset, None)
+            if self.watched and not dataset.is_shuffle:
+                self._emit(CacheNotice(name, None, 0, 0))
             if dataset.evictable:
                 for index in dataset.outputs:
                     del self._recent[dataset, index]
@@ -170,6 +186,11 @@ class Datasets:
         dataset.counted.discard(index)
         if updates := dataset.uncounted.pop(index, b""):
             self._settled.append(updates)
+
+    def _resized(self, dataset: Dataset, change: int) -> None:
+        dataset.bytes += change
+        if self.watched and not dataset.is_shuffle:
+            self._emit(dataset.notice())
 
     def _count_bytes(self, dataset: Dataset, change: int) -> None:
         dataset.evictable_bytes += change

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lineal.closures import Frozen
 from lineal.rdd.base import BaseRDD
-from lineal.scheduler.tasks import Outcome, Stored
+from lineal.scheduler.tasks import Outcome, Reading, Stored
 
 
 class JobSubmitted(NamedTuple):
@@ -47,11 +47,15 @@ class TaskEnded(NamedTuple):
     outcome: Outcome
     cached: Sequence[Stored] = ()
     spilled_bytes: int = 0
+    read_records: int = 0  # from shuffles
+    read_bytes: int = 0
+    readings: Sequence[Reading] = ()
 
 
 class WorkerAdded(NamedTuple):
     worker: int
     host: str
+    pid: int = 0
 
 
 class WorkerLost(NamedTuple):

@@ -51,6 +51,13 @@ class SchedulerLoop:
         self.post(request._replace(job=waiter.job))
         return waiter
 
+    def watch(self, listener: Callable[[Notice], None]) -> None:
+        """Add a listener that wants every kind of notice, and tell it what there is so far."""
+        with self.lock:
+            for notice in self.scheduler.watch():
+                listener(notice)
+            self.listeners.append(listener)
+
     def post(self, event: events.Event) -> None:
         """Takes no lock, because finalizers call it at any moment."""
         self._posted.append(event)

@@ -7,10 +7,11 @@ exactly one place: `pending`, `running`, or parked on another stage's attempt.
 from __future__ import annotations
 
 from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from lineal.rdd.base import BaseRDD
 from lineal.rdd.dependencies import ShuffleDependency
+from lineal.scheduler.commands import PlanNotice
 from lineal.scheduler.datasets import Dataset
 from lineal.scheduler.events import JobSubmitted
 from lineal.scheduler.tasks import Updates
@@ -43,6 +44,11 @@ class Stage:
 
     def add_pending(self, partitions: Iterable[int]) -> None:
         self.pending.update((each, None) for each in partitions if each not in self.running)
+
+    def plan_notice(self, is_cached: Callable[[BaseRDD], bool]) -> PlanNotice:
+        writes = self.output.name if isinstance(self, ShuffleMapStage) else ""
+        left, parents = len(self.pending) + len(self.running), [each.id for each in self.parents]
+        return PlanNotice(self.id, self.rdd, left, self.cores, writes, parents, is_cached)
 
     def pending_at(self, place: int | str) -> int | None:
         """A pending partition that is best computed by this worker, or on this host."""

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from lineal.scheduler.commands import Cancel, Command, Launch, Status, TaskNotice
 from lineal.scheduler.datasets import Dataset, Datasets
+from lineal.scheduler.events import TaskEnded, WorkerLost
 from lineal.scheduler.planning import Plan
 from lineal.scheduler.slots import Slots
 from lineal.scheduler.stages import Attempt, ShuffleMapStage, Stage
@@ -56,11 +57,11 @@ class TaskScheduler:
         self.refresh(stage)
         return True
 
-    def end(self, attempt: Attempt, status: Status, spilled_bytes: int = 0) -> None:
+    def end(self, attempt: Attempt, status: Status, ending: TaskEnded | WorkerLost) -> None:
         """The attempt has answered or its worker is gone."""
         del self.attempts[attempt.id]
         self.slots.give_back(attempt.workers)
-        self._notify(attempt, status if attempt.stage else Status.CANCELLED, spilled_bytes)
+        self._notify(attempt, status if attempt.stage else Status.CANCELLED, ending)
         self._disown(attempt)
 
     def cancel_all(self, stage: Stage) -> None:
@@ -121,6 +122,8 @@ class TaskScheduler:
             self.refresh(stage)
         attempt.parked = []
 
-    def _notify(self, attempt: Attempt, status: Status, spilled_bytes: int = 0) -> None:
+    def _notify(
+        self, attempt: Attempt, status: Status, ending: TaskEnded | WorkerLost | None = None
+    ) -> None:
         where = attempt.stage_id, attempt.partition, attempt.workers[0]
-        self._emit(TaskNotice(attempt.id, status, *where, spilled_bytes))
+        self._emit(TaskNotice(attempt.id, status, *where, ending))

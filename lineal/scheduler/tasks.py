@@ -83,6 +83,16 @@ class Stored(NamedTuple):
     witness: bytes = b""
 
 
+class Reading(NamedTuple):
+    """What was measured of a query's operators while one partition of an RDD was computed."""
+
+    query: int
+    rdd: int
+    partition: int
+    rows: list[tuple[int, int]]  # an operator, and how many it gave
+    seconds: list[tuple[list[int], float]]  # operators that ran as one, and for how long
+
+
 class Frame(NamedTuple):
     file: str
     line: int

@@ -60,7 +60,6 @@ EXPECTED = dict.fromkeys(NEED_A_JVM.split(), "UnsupportedError") | {
     "RDD.foreachPartition": "Expected nothing",
     "RDD.persist": "unpersist it first",
     "RDD.toDebugString": "RangeRDD",
-    "SparkContext.uiWebUrl": "Got nothing",
 }
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar
 
 from lineal.callsite import call_site
-from lineal.errors import UsageError
+from lineal.errors import UnsupportedError, UsageError
 from lineal.pipeline.records import Chunks, Records
 from lineal.pipeline.steps import Function, Kind, Step
 from lineal.rdd.api import (
@@ -113,6 +113,28 @@ class RDD(Generic[T_co]):
             |  RangeRDD[...] at range at ... []
         """
         return debug_string(self._node, self.ctx._engine.cached_sizes)
+
+    def toDot(self) -> str:
+        """Its stages and shuffles in Graphviz's DOT language. Spark has no such method.
+
+        >>> print(sc.range(4).keyBy(str).groupByKey().toDot())
+        digraph lineage {...
+        """
+        return str(importlib.import_module("lineal.ui.pictures").dot(self._node))
+
+    def toSVG(self) -> str:
+        """Its stages and shuffles as the picture that a notebook shows. Spark has no such method.
+
+        >>> print(sc.range(4).keyBy(str).groupByKey().toSVG())
+        <svg ...groupByKey...</svg>
+        """
+        return str(importlib.import_module("lineal.ui.pictures").svg(self._node))
+
+    def _repr_svg_(self) -> str | None:
+        try:
+            return self.toSVG()
+        except UnsupportedError:  # without the ui extra, a notebook shows the `repr`
+            return None
 
     def toDF(self, schema: Any = None, sampleRatio: float | None = None) -> Any:
         """A DataFrame of its records, as `SparkSession.createDataFrame` makes one.

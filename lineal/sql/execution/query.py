@@ -13,6 +13,7 @@ from lineal.rdd.api.core import RDD
 from lineal.rdd.base import BaseRDD
 from lineal.sql.batch_rdds import BatchesRDD
 from lineal.sql.errors import PythonException
+from lineal.sql.execution.metering import Meters
 from lineal.sql.execution.stages import StageBuilder
 from lineal.sql.kernel.transport import decoded, encoded
 from lineal.sql.limits import room_to_recurse
@@ -44,6 +45,8 @@ class QueryExecution:
     def batches(self) -> BaseRDD:
         """In the kernel's types."""
         with room_to_recurse(), query_errors():
+            if self.context._engine.onlookers.monitor:
+                self.builder.meters = Meters(self.physical)
             return self.builder.rdd(self.physical)
 
     @property

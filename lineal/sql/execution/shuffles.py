@@ -14,6 +14,7 @@ from lineal.rdd.base import BaseRDD, Compute
 from lineal.rdd.dependencies import Dependency, ShuffleDependency
 from lineal.shuffle.blocks import BlockFile, creating
 from lineal.sql.kernel.transport import BATCH_BYTES, BATCH_ROWS, decoded, encoded, merged
+from lineal.taskcontext import TaskContext
 
 # Rows are gathered until each partition can have this much, if memory allows.
 _BLOCK_BYTES = 128 << 10
@@ -82,6 +83,12 @@ def _reading(schema: pa.Schema, index: int, split: Any, inputs: list[Records]) -
     return Records(_batches, schema, inputs)
 
 
+def _counted(batch: pa.RecordBatch) -> pa.RecordBatch:
+    if context := TaskContext.get():
+        context._meter.read_records += batch.num_rows - 1  # the shuffle took it for one record
+    return batch
+
+
 def _batches(schema: pa.Schema, inputs: Sequence[Records]) -> Iterator[list[pa.RecordBatch]]:
-    blocks = (decoded(each, schema) for each in chain.from_iterable(inputs))
+    blocks = (_counted(decoded(each, schema)) for each in chain.from_iterable(inputs))
     return ([batch] for batch in merged(blocks, BATCH_BYTES // 4, BATCH_ROWS // 8))

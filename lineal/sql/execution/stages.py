@@ -15,7 +15,8 @@ from lineal.rdd.sources import SourceRDD
 from lineal.shuffle.blocks import BlockFile
 from lineal.sql.batch_rdds import BatchesRDD, coalesced
 from lineal.sql.execution import routing
-from lineal.sql.execution.kernel_rdd import Feed, KernelRDD
+from lineal.sql.execution.kernel_rdd import Feed, KernelRDD, Metering
+from lineal.sql.execution.metering import Meters
 from lineal.sql.execution.shuffles import BatchWriter, ExchangeRDD
 from lineal.sql.kernel.codegen import generate, inputs_of, is_fused
 from lineal.sql.kernel.inputs import Split
@@ -36,6 +37,7 @@ class StageBuilder:
         self._engine, self._settings = engine, settings
         # For each exchange whose partitions were merged, how many are left.
         self.merged: dict[p.Plan, int] = {}
+        self.meters: Meters | None = None
 
     def rdd(self, plan: p.Plan) -> BaseRDD:
         """Batches in the kernel's types."""
@@ -52,6 +54,11 @@ class StageBuilder:
             return self._stage(plan, [feed])
         rdd = SourceRDD(feed.rows, partial(_read, _schema_of(plan)))
         rdd.name = heading(plan)
+        return self._timed(rdd, plan)
+
+    def _timed(self, rdd: BaseRDD, plan: p.Plan) -> BaseRDD:
+        if self.meters:
+            self.meters.time(rdd, plan)
         return rdd
 
     def _stage(
@@ -60,10 +67,21 @@ class StageBuilder:
         query, inputs = generate(plan, columns)
         large = any(getattr(each, "large", False) for each in inputs)
         name = " > ".join(dict.fromkeys(map(heading, _from_inputs(plan))))
-        return KernelRDD(name, query, feeds, self._engine.workers if large else 1)
+        rdd = KernelRDD(name, query, feeds, self._engine.workers if large else 1)
+        if meters := self.meters:
+            numbers = [meters.numbers[each] for each in inputs]
+            rdd.metering = Metering(meters.tag(rdd, plan), meters.skeleton(plan), numbers)
+        return rdd
 
     def _feeds(self, inputs: list[p.Plan]) -> list[Feed]:
         feeds = [Feed(self._rows(each), isinstance(each, x.BroadcastExchange)) for each in inputs]
+        self._merge_partitions(inputs, feeds)
+        for plan, feed in zip(inputs, feeds):
+            if isinstance(feed.rows, BaseRDD):
+                self._timed(feed.rows, plan)
+        return feeds
+
+    def _merge_partitions(self, inputs: list[p.Plan], feeds: list[Feed]) -> None:
         streamed = [at for at, each in enumerate(feeds) if not each.broadcast]
         if all(getattr(inputs[at], "elastic", False) for at in streamed):
             exchanges = {
@@ -76,7 +94,6 @@ class StageBuilder:
                     feeds[at] = Feed(
                         ExchangeRDD(heading(inputs[at]), rdd.shuffle, _schema_of(inputs[at]), count)
                     )
-        return feeds
 
     def _fitting_count(self, exchanges: list[ExchangeRDD]) -> int:
         """Partitions of the advised size, but one for each core unless they would be tiny."""

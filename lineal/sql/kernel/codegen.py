@@ -41,6 +41,11 @@ def inputs_of(plan: p.Plan) -> list[p.Plan]:
     return [x for child in plan.children for x in inputs_of(child)] if is_fused(plan) else [plan]
 
 
+def swapped_kind(plan: p.Join) -> str | None:
+    """The kind of join that the kernel is given, if it is given the right side first."""
+    return _SWAPPED.get(plan.kind) if isinstance(plan, PhysicalJoin) and plan.build_left else None
+
+
 def generate(root: p.Plan, columns: Sequence[Expr] | None = None) -> tuple[Query, list[p.Plan]]:
     """The query for a node's columns, or for other values of its rows, and its `inputs_of`."""
     writer = _Writer()
@@ -155,8 +160,8 @@ class _Writer(Coder):
         self.range_join = self.range_join or (isinstance(plan, PhysicalJoin) and plan.by_sorting)
         if isinstance(plan, PhysicalJoin) and plan.build_left:
             # The kernel builds its table from the right side.
-            if kind in _SWAPPED:
-                left, right, kind = right, left, _SWAPPED[kind]
+            if swapped := swapped_kind(plan):
+                left, right, kind = right, left, swapped
             else:  # which then has only the rows that a table of the left side's keys lets pass
                 name = f"kept_{len(self.inputs)}_{plan.depth}"
                 head, left = f"WITH {name} AS MATERIALIZED (SELECT * FROM {left})\n", name

@@ -12,6 +12,7 @@ from lineal.sql.plans.types import LONG
 class Split:
     # Whether to go through the kernel even if there is nothing to compute.
     prefers_kernel = False
+    from_rdd = False
 
     def batches(self) -> Iterable[pa.RecordBatch]:
         """Its rows, in types with the layout of the kernel's."""
@@ -27,8 +28,10 @@ class Split:
 
 
 class StreamSplit(Split):
-    def __init__(self, read: Callable[[], Iterable[pa.RecordBatch]]) -> None:
-        self._read = read
+    def __init__(
+        self, read: Callable[[], Iterable[pa.RecordBatch]], from_rdd: bool = False
+    ) -> None:
+        self._read, self.from_rdd = read, from_rdd
 
     def batches(self) -> Iterable[pa.RecordBatch]:
         return self._read()

@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from lineal.io.errors import MalformedInputError
 from lineal.memory import gauge
+from lineal.sql.kernel import profiles
 from lineal.sql.kernel.codegen import Query
 from lineal.sql.kernel.expressions import PythonCall, quoted
 from lineal.sql.kernel.failures import INTERNAL, translated
@@ -50,7 +51,7 @@ class _Connection:
         self.database.execute(f"{_SETUP}; SET temp_directory = {quoted(spills)}")
         self._settings = ""
 
-    def configure(self, query: Query, cores: int) -> None:
+    def configure(self, query: Query, cores: int, profiled: bool) -> None:
         memory = max(int(gauge.budget * cores * _MEMORY_SHARE), _LEAST_MEMORY)
         unwanted = _UNWANTED + ",common_subexpressions" * (query.depth > _DEEPEST_SHARED)
         settings = f"SET threads = {1 if query.serial else cores}; SET memory_limit = '{memory}B'; "
@@ -58,6 +59,7 @@ class _Connection:
         # It cannot tell how large its inputs are, and would take them for small enough to pair up.
         few = 0 if query.range_join else 1 << 60
         settings += f"; SET nested_loop_join_threshold = {few}; SET merge_join_threshold = 0"
+        settings += f"; {profiles.SETTINGS}" if profiled else "; RESET enable_profiling"
         if settings != self._settings:
             self.database.execute(settings)
             self._settings = settings
@@ -78,7 +80,11 @@ class _Connection:
 
 
 def run(
-    query: Query, splits: Sequence[Split], partition: int = 0, cores: int = 1
+    query: Query,
+    splits: Sequence[Split],
+    partition: int = 0,
+    cores: int = 1,
+    profile: profiles.Profile | None = None,
 ) -> Iterator[pa.RecordBatch]:
     """The query's rows. An input may itself be running a query, on another connection."""
     try:
@@ -88,7 +94,7 @@ def run(
     database, raised = connection.database, list[BaseException]()
     try:
         with ExitStack() as stack:
-            connection.configure(query, cores)
+            connection.configure(query, cores, profile is not None)
             stack.enter_context(connection.counting_spills())
             views = []
             for number, (split, types) in enumerate(zip(splits, query.inputs)):
@@ -96,7 +102,8 @@ def run(
                 if text := stack.enter_context(split.query()):
                     views.append(f"{name} AS NOT MATERIALIZED ({text})")
                 else:
-                    database.register(name, _stream(split.batches(), types, raised))
+                    batches = profile.stream(number, split) if profile else split.batches()
+                    database.register(name, _stream(batches, types, raised))
                     stack.callback(database.unregister, name)
             for call, name in query.functions.items():
                 _declare(database, name, call, partition, raised)
@@ -105,6 +112,8 @@ def run(
             schema = kernel_schema(query.output)
             for batch in stack.enter_context(database.sql(text).to_arrow_reader(BATCH_ROWS)):
                 yield relabel(batch, schema)
+            if profile:
+                profile.read(database.get_profiling_information("json"))
             for call in query.functions:
                 if finish := getattr(call.python.function, "finish", None):
                     finish()
