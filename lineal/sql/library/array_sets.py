@@ -30,7 +30,8 @@ def _alike(site: Site, a: Expr, b: Expr) -> list[Expr]:
 
 
 def _of_both(site: Site, code: str, a: Expr, b: Expr, has_nulls: bool) -> Expr:
-    code = f"invoke(lambda l, r: CASE WHEN l IS NOT NULL AND r IS NOT NULL THEN {code} END, {{0}}, {{1}})"
+    code = f"CASE WHEN l IS NOT NULL AND r IS NOT NULL THEN {code} END"
+    code = f"invoke(lambda l, r: {code}, {{0}}, {{1}})"
     return site.native(code, t.ArrayType(array_type(a).elementType, has_nulls), a, b)
 
 
@@ -49,7 +50,8 @@ def distinct(site: Site, col: Expr) -> Expr:
 def union(site: Site, col1: Expr, col2: Expr) -> Expr:
     """The items that are in either array, each once."""
     has_nulls = array_type(col1).containsNull or array_type(col2).containsNull
-    return _of_both(site, _new_items("list_concat(l, r)"), *_alike(site, col1, col2), has_nulls)
+    a, b = _alike(site, col1, col2)
+    return _of_both(site, _new_items("list_concat(l, r)"), a, b, has_nulls)
 
 
 @function("array_except", "col1: array, col2: array")
@@ -66,12 +68,13 @@ def _intersect(site: Site, col1: Expr, col2: Expr) -> Expr:
     searched = "list_filter(l, lambda x, i: list_position(r, x) > 0 AND list_position(l, x) = i)"
     short = f"len(l) + len(r) <= {_LONGEST_SEARCHED}"
     code = f"CASE WHEN {short} THEN {searched} ELSE {_without('l', _without('l', 'r'))} END"
-    return _of_both(site, code, *_alike(site, col1, col2), has_nulls)
+    a, b = _alike(site, col1, col2)
+    return _of_both(site, code, a, b, has_nulls)
 
 
 @function("arrays_overlap", "a1: array, a2: array")
 def _overlap(site: Site, a1: Expr, a2: Expr) -> Expr:
-    """Whether two arrays share an item. If they do not and a null could be that item, it is null."""
+    """Whether two arrays share an item. It is null if only a null could be that item."""
     a, b = _alike(site, a1, a2)
     certain = (
         "least(len({0}), len({1})) = 0 OR list_count({0}) + list_count({1}) = len({0}) + len({1})"
