@@ -42,8 +42,8 @@ class Dataset:
         return len(self.outputs) == self.size
 
     def notice(self) -> CacheNotice:
-        owner = self.owner()
-        return CacheNotice(self.name, owner and _rdd_of(owner), len(self.outputs), self.bytes)
+        rdd = _rdd_of(owner) if (owner := self.owner()) else None
+        return CacheNotice(self.name, rdd, len(self.outputs), self.bytes)
 
     def frozen_outputs(self) -> Frozen:
         """What a reducer needs to find its blocks: the same bytes for every reducer."""

@@ -58,7 +58,7 @@ def _prepared(
     sizes = [_size(node, part and part[0]) for node, part in zip(graph.nodes, inner)]
     if not sideways:
         sizes = [(max(width for width, _ in sizes), height) for _, height in sizes]
-    layout = arrange(sizes, graph.edges, (16, 66) if sideways else (14, 18), sideways)
+    layout = arrange(sizes, graph.edges, (16, 66) if sideways else (14, 22), sideways)
 
     def paint(parent: Element) -> None:
         for points in layout.routes.values():

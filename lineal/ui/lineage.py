@@ -23,7 +23,7 @@ def pipeline(
     last: BaseRDD, is_cached: Callable[[BaseRDD], bool], clean: Callable[[str], str]
 ) -> Pipeline:
     """The RDDs back to the shuffles, or to those that are cached in full."""
-    rdds, reads, shuffles, queries = [], [], [], {}
+    rdds, reads, shuffles, queries = [], list[Shuffle](), [], {}
     queue, seen, truncated = [last], {last.id}, False
     for rdd in queue:
         cache = "" if not rdd.storage_level else "reads" if is_cached(rdd) else "writes"

@@ -1,5 +1,6 @@
 """Watching a running context: its records go to the model and the log a few times a second."""
 
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -38,7 +39,7 @@ class Monitor:
         self._server: Server | None = None
         self._log: LogWriter | None = None
         if watching.log_directory is not None:
-            self._log = LogWriter(watching.log_directory, id)
+            self._log = LogWriter(watching.log_directory, f"{id}-{os.getpid()}")
             self._log.write([start])
         self._lock, self._closing = threading.Lock(), threading.Event()
         watch(self._recorder.listen)

@@ -43,7 +43,7 @@ def job(model: Model, root: str, id: int) -> Values:
     ran = model.stages_of(found)
     return {
         "job": found,
-        "items": sorted(ran, key=lambda each: each.id),
+        "items": ran[::-1],
         "diagnoses": _diagnoses(model, ran),
         "queries": sorted({x for each in ran for x in each.plan.queries} & model.queries.keys()),
         **_drawn(graphs.job_graph(model, found), "The stages of the job", root),

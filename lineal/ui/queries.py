@@ -26,7 +26,8 @@ class _Sums:
         if not 0 <= reading.partition < 1 << 24 or self._seen >> reading.partition & 1:
             return
         self._seen |= 1 << reading.partition
-        figures: dict[int | Group, int] = {operator: rows for operator, rows in reading.rows}
+        figures: dict[int | Group, int] = {}
+        figures.update(reading.rows)
         figures |= {tuple(group): time for group, time in reading.times}
         self._totals.update(figures)
         self._counts.update(figures.keys())

@@ -108,7 +108,7 @@ class Profile(Figures):
         filters = [at for at, (_, is_filter) in enumerate(part.passing) if is_filter]
         passing = tuple(operator for operator, _ in part.passing)
         known = passing[: filters[0] + 1] if filters else passing
-        found.rows |= dict.fromkeys(known, rows)
+        found.rows.update((each, rows) for each in known)
         if not (filters or streamed):
             found.rows[part.operators[0]] = rows
 
