@@ -54,4 +54,5 @@ def test_an_installed_lineal_counts_words(tmp_path, how):
     assert "1 passed" in run(python, "-m", "pytest", "--lineal", "test_suite.py")
     [site] = tmp_path.glob("clean/lib/*/site-packages")
     assert (site / "lineal/py.typed").exists()
+    assert {"base.html", "live.js"} <= {each.name for each in site.glob("lineal/ui/*/*")}
     assert not list(site.glob("pyspark*"))

@@ -28,10 +28,10 @@ def test_skew(watched):
 
 
 def test_a_spill(watched):
-    sc = watched({"spark.shuffle.spill.numElementsForceSpillThreshold": 1000})
-    sc.range(100).keyBy(str).groupByKey().count()
+    sc = watched({"spark.shuffle.spill.numElementsForceSpillThreshold": 25})
+    sc.range(10).keyBy(str).groupByKey().count()
     assert not found(sc, "spill")
-    large = sc.range(20_000).keyBy(str).groupByKey()
+    large = sc.range(2000).keyBy(lambda n: n % 5).groupByKey()
     large.count()
     [(finding, line)] = found(sc, "spill")
     assert " spilled " in finding

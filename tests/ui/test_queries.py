@@ -94,3 +94,12 @@ def test_a_partition_counts_once_and_a_partial_figure_not_at_all():
     assert query.figures() == [Figures(5, 1, (0,)), Figures(9, 2, (1,))]
     query.add(r.Reading(0, 0, 1, [(0, 7)], [([0, 1], 4)]))
     assert query.figures() == [Figures(12, 7, (0, 1)), Figures(None, 7, (0, 1))]
+
+
+def test_a_very_deep_query_is_measured_as_a_whole(spark):
+    frame = spark.table("big")
+    for rows in range(99, 29, -1):
+        frame = frame.sort("id" if rows % 2 else "k").limit(rows)
+    figures = measured(frame)
+    assert figures[0][1].rows == 30
+    assert all(found.time is not None for _, found in figures)

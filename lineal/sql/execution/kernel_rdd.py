@@ -9,10 +9,9 @@ import pyarrow as pa
 from lineal.pipeline.records import Records
 from lineal.rdd.base import BaseRDD, Compute
 from lineal.rdd.dependencies import NarrowDependency, OneToOneDependency
-from lineal.sql.execution.metering import Tag
 from lineal.sql.kernel.codegen import Query
 from lineal.sql.kernel.inputs import Split, StreamSplit
-from lineal.sql.kernel.profiles import Figures, Part, Profile
+from lineal.sql.kernel.profiles import Figures, Part, Profile, Tag
 from lineal.taskcontext import TaskContext
 
 

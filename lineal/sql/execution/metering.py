@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import pyarrow as pa
 
@@ -12,12 +12,10 @@ from lineal.closures import freeze
 from lineal.pipeline.records import Records
 from lineal.rdd.base import BaseRDD, Compute
 from lineal.rdd.origins import Operator, QueryPlan
-from lineal.scheduler.tasks import Reading
 from lineal.sql.kernel.codegen import is_fused, swapped_kind
-from lineal.sql.kernel.profiles import Figures, Part
+from lineal.sql.kernel.profiles import Figures, Part, Tag
 from lineal.sql.plans import logical as p
 from lineal.sql.plans.printing import heading, line
-from lineal.taskcontext import TaskContext
 
 _KINDS: dict[type, tuple[str, ...]] = {
     p.Aggregate: ("HASH_GROUP_BY", "PERFECT_HASH_GROUP_BY", "UNGROUPED_AGGREGATE"),
@@ -27,22 +25,9 @@ _KINDS: dict[type, tuple[str, ...]] = {
     p.Generate: ("UNNEST",),
 }
 _NEVER = ("",)
+_DEEPEST = 50  # a deeper skeleton is not matched, since it is pickled and compared by recursion
 
 _ids = itertools.count()
-
-
-class Tag(NamedTuple):
-    """What a task needs to know to report on an RDD."""
-
-    query: int
-    rdd: int
-    operator: int  # whose rows the RDD holds
-
-    def report(self, partition: int, figures: Figures) -> None:
-        if context := TaskContext.get():
-            seconds = [(list(group), time) for group, time in figures.seconds.items() if group]
-            reading = Reading(self.query, self.rdd, partition, list(figures.rows.items()), seconds)
-            context._meter.readings += (reading,)
 
 
 class Meters:
@@ -66,7 +51,9 @@ class Meters:
             compute = partial(_timed, self.tag(rdd, plan), rdd._compute())
             rdd.compute = freeze(compute, f"The function of {rdd.site}")
 
-    def skeleton(self, plan: p.Plan) -> Part:
+    def skeleton(self, plan: p.Plan, depth: int = 0) -> Part:
+        if depth > _DEEPEST:
+            return Part([self.numbers[each] for each in _fused(plan)], _NEVER, [], [])
         passing = []
         while isinstance(plan, p.Project | p.Filter):
             passing.append((self.numbers[plan], isinstance(plan, p.Filter)))
@@ -82,7 +69,13 @@ class Meters:
             kind = swapped_kind(plan)
             kinds = (f"HASH_JOIN {(kind or plan.kind).upper()}",)
             children = children[::-1] if kind else children
-        return Part(operators, kinds, list(map(self.skeleton, children)), passing)
+        return Part(operators, kinds, [self.skeleton(x, depth + 1) for x in children], passing)
+
+
+def _fused(plan: p.Plan) -> Iterator[p.Plan]:
+    yield plan
+    for child in plan.children if is_fused(plan) else ():
+        yield from _fused(child)
 
 
 def _timed(tag: Tag, compute: Compute, index: int, split: Any, inputs: list[Records]) -> Records:

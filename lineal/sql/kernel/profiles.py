@@ -15,7 +15,9 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from lineal.scheduler.tasks import Reading
 from lineal.sql.kernel.inputs import Split
+from lineal.taskcontext import TaskContext
 
 Node = dict[str, Any]
 
@@ -61,6 +63,20 @@ class Figures:
             yield batch
 
 
+class Tag(NamedTuple):
+    """What a task needs to know to report on an RDD."""
+
+    query: int
+    rdd: int
+    operator: int  # whose rows the RDD holds
+
+    def report(self, partition: int, figures: Figures) -> None:
+        if context := TaskContext.get():
+            seconds = [(list(group), time) for group, time in figures.seconds.items() if group]
+            reading = Reading(self.query, self.rdd, partition, list(figures.rows.items()), seconds)
+            context._meter.readings += (reading,)
+
+
 class Profile(Figures):
     """Of one run of a query. `inputs` are the operators that give it its inputs."""
 
@@ -75,9 +91,10 @@ class Profile(Figures):
         return split.batches() if split.from_rdd else self.timed(operator, split.batches())
 
     def read(self, report: str) -> None:
-        if not (tops := json.loads(report).get("operator")):
+        try:
+            [top] = json.loads(report)["operator"]
+        except (RecursionError, KeyError, ValueError):  # too deep to read, or it had nothing to run
             return
-        top = tops[0]
         whole = tuple(each for each in _operators(self._root) if each not in self.streamed)
         seconds = sum(each["timing"] for each in _walk(top) if not _is_stream(each))
         if top["type"] == "RESULT_COLLECTOR":
