@@ -162,7 +162,7 @@ def _context(name, settings):
     else:
         engine = importlib.import_module(name)
         conf = engine.SparkConf().setAll(settings.items())
-        conf.set("spark.ui.enabled", "false").set("spark.ui.showConsoleProgress", "false")
+        conf.setIfMissing("spark.ui.enabled", "false").set("spark.ui.showConsoleProgress", "false")
         with engine.SparkContext(f"local[{CORES}]", "benchmark", conf=conf) as sc:
             yield sc
 

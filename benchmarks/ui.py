@@ -15,7 +15,8 @@ JOBS = ("WordCount", "Join", "PageRank")
 
 
 def watching(directory):
-    return {"spark.eventLog.enabled": "true", "spark.eventLog.dir": directory, "spark.ui.port": "0"}
+    log = {"spark.eventLog.enabled": "true", "spark.eventLog.dir": directory}
+    return log | {"spark.ui.enabled": "true", "spark.ui.port": "0"}
 
 
 def address(sc):
@@ -33,8 +34,7 @@ def queries(sc):
 
 
 def resident(sc):
-    address(sc)
-    time.sleep(0.3)  # for the last records to reach the model
+    settle(sc)
     return psutil.Process().memory_info().rss
 
 
@@ -51,7 +51,6 @@ def overhead(options, conf):
     requests["100 tiny shuffles"] = "benchmarks.ui", "tiny_shuffles", 100
     print_header("", "Off, s", "On, s", "Slower by (median of pairs)", "Quartiles")
     with Engine("lineal") as off, Engine("lineal", conf) as on:
-        on.run("benchmarks.ui", "address")
         for engine in (off, on) if options.tpch else ():
             engine.run("benchmarks.tpch", "prepare", options.tpch)
         for name, request in requests.items():

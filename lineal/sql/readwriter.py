@@ -113,6 +113,7 @@ def _shorthand(source: str, via: str, parameters: str, doc: str) -> Callable[...
         return getattr(owner, via)(path, source, **given, **options)
 
     method.__name__, method.__doc__ = source, doc
+    method.__code__ = method.__code__.replace(co_name=source)  # which is what a call site names
     method.__signature__ = signature  # type: ignore[attr-defined]
     return method
 

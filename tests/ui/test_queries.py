@@ -103,3 +103,11 @@ def test_a_very_deep_query_is_measured_as_a_whole(spark):
     figures = measured(frame)
     assert figures[0][1].rows == 30
     assert all(found.time is not None for _, found in figures)
+
+
+def test_a_window_a_sort_and_a_limit_each_have_their_rows(spark):
+    ranked = "SELECT id, sum(id) OVER (PARTITION BY k ORDER BY id) AS s FROM big WHERE id < 40"
+    figures = measured(spark.sql(f"{ranked} ORDER BY s"))
+    assert [rows_of(figures, name) for name in ("Sort", "Window", "Filter")] == [[40]] * 3
+    figures = measured(spark.sql(f"{ranked} ORDER BY s LIMIT 3"))
+    assert (figures[0][1].rows, rows_of(figures, "Window")) == (3, [40])

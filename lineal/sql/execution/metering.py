@@ -15,6 +15,7 @@ from lineal.rdd.origins import Operator, QueryPlan
 from lineal.sql.kernel.codegen import is_fused, swapped_kind
 from lineal.sql.kernel.profiles import Figures, Part, Tag
 from lineal.sql.plans import logical as p
+from lineal.sql.plans import physical as x
 from lineal.sql.plans.printing import heading, line
 
 _KINDS: dict[type, tuple[str, ...]] = {
@@ -69,7 +70,15 @@ class Meters:
             kind = swapped_kind(plan)
             kinds = (f"HASH_JOIN {(kind or plan.kind).upper()}",)
             children = children[::-1] if kind else children
-        return Part(operators, kinds, [self.skeleton(x, depth + 1) for x in children], passing)
+        inputs = [self.skeleton(each, depth + 1) for each in children]
+        return Part(operators, kinds, inputs, passing, _is_stable(plan))
+
+
+def _is_stable(plan: p.Plan) -> bool:
+    if isinstance(plan, x.PhysicalJoin):
+        return bool(plan.order)
+    ordering = plan.child if isinstance(plan, p.Limit) else plan
+    return isinstance(ordering, x.StableSort | x.StableWindow)
 
 
 def _fused(plan: p.Plan) -> Iterator[p.Plan]:

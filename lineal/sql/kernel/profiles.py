@@ -39,6 +39,7 @@ class Part(NamedTuple):
     kinds: tuple[str, ...]  # what the kernel may call it; none for an input
     inputs: list["Part"]
     passing: list[tuple[int, bool]]  # from the last to run: each, and whether it is a filter
+    stable: bool = False  # whether it numbers its inputs' rows, and may sort its own by that
 
 
 class Figures:
@@ -106,11 +107,15 @@ class Profile(Figures):
         self.seconds.setdefault(whole, seconds)
 
     def _match(self, part: Part, node: Node, found: Figures) -> bool:
-        rows, between = node["intermediate_rows"], []
-        while node["type"] in _PASSING:
-            between.append(node)
-            [node] = node["children"]
-        children, own = node.get("children", []), [node]
+        rows, (between, node) = node["intermediate_rows"], _past_passing(node)
+        own: list[Node] = []
+        if part.stable and "ORDER_BY" not in part.kinds:
+            below, node = _past_passing(_absorb(node, "ORDER_BY", own))
+            own += below
+        children = node.get("children", [])
+        if part.stable:
+            children = [_absorb(each, "STREAMING_WINDOW", own) for each in children]
+        own.append(node)
         streamed = part.operators[0] in self.streamed
         if part.kinds:
             fits = _kind(node) in part.kinds and len(children) == len(part.inputs)
@@ -140,6 +145,24 @@ class Profile(Figures):
             found.seconds[tuple(part.operators)] = mine
             found.seconds |= {passing: theirs} if passing else {}
         return True
+
+
+def _past_passing(node: Node) -> tuple[list[Node], Node]:
+    passed = []
+    while node["type"] in _PASSING:
+        passed.append(node)
+        [node] = node["children"]
+    return passed, node
+
+
+def _absorb(top: Node, kind: str, own: list[Node]) -> Node:
+    """If the next node is of this kind, add all down to it to `own`, and return its input."""
+    passed, node = _past_passing(top)
+    if node["type"] != kind:
+        return top
+    own += [*passed, node]
+    below: Node = node["children"][0]
+    return below
 
 
 def _kind(node: Node) -> str:
