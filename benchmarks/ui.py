@@ -30,7 +30,7 @@ def tiny_shuffles(sc, count):
 
 
 def queries(sc):
-    return [tpch.query(sc, number) for number in (1, 3, 5, 9, 18)]
+    return [tpch.query(sc, number) for number in (3, 6, 14)]
 
 
 def resident(sc):
@@ -46,10 +46,10 @@ def overhead(options, conf):
         paths = [inputs.path_of(kind, int(count * options.scale)) for kind, count in sizes]
         requests[name] = "benchmarks.programs", f"{name}.spark", *paths
     if options.tpch:
-        requests["Five TPC-H queries"] = "benchmarks.ui", "queries"
-    requests["2,000 empty tasks"] = "benchmarks.latency", "empty_tasks", 2000
-    requests["100 tiny shuffles"] = "benchmarks.ui", "tiny_shuffles", 100
-    print_header("", "Off, s", "On, s", "Slower by (median of pairs)", "Quartiles")
+        requests["TPC-H queries 3, 6 and 14"] = "benchmarks.ui", "queries"
+    requests["500 empty tasks"] = "benchmarks.latency", "empty_tasks", 500
+    requests["20 tiny shuffles"] = "benchmarks.ui", "tiny_shuffles", 20
+    print_header("", "Pairs", "Off, ms", "On, ms", "Slower by", "95% interval")
     with Engine("lineal") as off, Engine("lineal", conf) as on:
         for engine in (off, on) if options.tpch else ():
             engine.run("benchmarks.tpch", "prepare", options.tpch)
@@ -60,10 +60,12 @@ def overhead(options, conf):
                 for engine in (off, on) if len(seconds[on]) % 2 else (on, off):
                     taken = engine.run(*request)[0] + engine.run("benchmarks.ui", "settle")[0]
                     seconds[engine].append(taken)
-            ratios = [b / a - 1 for a, b in zip(seconds[off], seconds[on])]
-            low, middle, high = statistics.quantiles(ratios)
-            medians = (f"{statistics.median(each):.3f}" for each in seconds.values())
-            print_row(name, *medians, f"{middle:+.1%}", f"{low:+.1%} to {high:+.1%}")
+            ratios = sorted(b / a - 1 for a, b in zip(seconds[off], seconds[on]))
+            # The ranks between which the true median lies, by the sign test.
+            rank = max(0, int(len(ratios) / 2 - 0.98 * len(ratios) ** 0.5) - 1)
+            low, middle, high = ratios[rank], statistics.median(ratios), ratios[-1 - rank]
+            medians = (f"{statistics.median(each) * 1000:.0f}" for each in seconds.values())
+            print_row(name, len(ratios), *medians, f"{middle:+.1%}", f"{low:+.1%} to {high:+.1%}")
 
 
 def settle(sc):
@@ -95,12 +97,13 @@ def huge_stage(options, conf):
 def memory(options, conf):
     print_header("Tasks so far", "Jobs so far", "Driver, MiB")
     with Engine("lineal", conf) as engine:
-        for turn in range(7):
+        for turn in range(6):
             _, size = engine.run("benchmarks.ui", "resident")
             print_row(f"{turn * 74_000:,}", f"{turn * 507:,}", f"{size / 2**20:.1f}")
-            for _ in range(7 if turn < 6 else 0):
-                engine.run("benchmarks.latency", "empty_tasks", 10_000)
-            engine.run("benchmarks.ui", "tiny_shuffles", 500)
+            if turn < 5:
+                for _ in range(7):
+                    engine.run("benchmarks.latency", "empty_tasks", 10_000)
+                engine.run("benchmarks.ui", "tiny_shuffles", 500)
 
 
 def main():
@@ -108,8 +111,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
     parser.add_argument("--jobs", nargs="*", default=JOBS, help="of benchmarks.workloads")
-    parser.add_argument("--scale", type=float, default=0.1, help="times their usual size")
-    parser.add_argument("--seconds", type=float, default=10, help="to repeat each for")
+    parser.add_argument("--scale", type=float, default=0.03, help="times their usual size")
+    parser.add_argument("--seconds", type=float, default=15, help="to repeat each for")
     parser.add_argument("--tpch", metavar="DIRECTORY", help="the data of benchmarks.tpch")
     options = parser.parse_args()
     for name in options.parts:

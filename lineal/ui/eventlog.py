@@ -37,8 +37,9 @@ class LogWriter:
     def write(self, records: Iterable[r.Record]) -> None:
         if self._file.closed:
             return
-        lines = [_encode(dict(zip(_KEYS[type(x)], (_NAMES[type(x)], *x)))) for x in records]
-        data = memoryview("\n".join([*lines, ""]).encode())
+        # One call for all is faster. No record holds an object, and text has its quotes escaped.
+        text = _encode([dict(zip(_KEYS[type(x)], (_NAMES[type(x)], *x))) for x in records])
+        data = memoryview((text[1:-1].replace('},{"type":', '}\n{"type":') + "\n").encode())
         try:
             while data:
                 data = data[self._file.write(data) :]

@@ -59,7 +59,8 @@ class Model:
 
     def apply(self, records: Iterable[r.Record]) -> None:
         for record in records:
-            self.now = max(self.now, getattr(record, "time", 0))
+            if (time := getattr(record, "time", 0)) > self.now:
+                self.now = time
             self._apply(record)
 
     def _apply(self, record: r.Record) -> None:

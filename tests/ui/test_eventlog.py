@@ -56,6 +56,7 @@ def test_the_fixture_and_the_manual_have_every_record_and_field():
 
 def test_history_has_what_the_live_model_had(watched, tmp_path):
     sc = watched()
+    sc.setJobDescription('},{"type":"end"}\n')
     sc.range(99, numSlices=5).keyBy(lambda n: n % 7).cache().groupByKey(3).count()
     live = model_of(sc)
     sc.stop()
