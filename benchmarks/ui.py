@@ -95,15 +95,17 @@ def huge_stage(options, conf):
 
 
 def memory(options, conf):
+    """With a tenth of the default limits, so that it soon has several times what it may keep."""
+    limits = {"Tasks": 20_000, "Jobs": 100, "Stages": 100}
+    conf |= {f"spark.ui.retained{name}": count for name, count in limits.items()}
     print_header("Tasks so far", "Jobs so far", "Driver, MiB")
     with Engine("lineal", conf) as engine:
-        for turn in range(6):
+        for turn in range(1, 6):
+            for _ in range(10):
+                engine.run("benchmarks.latency", "empty_tasks", 1900)
+            engine.run("benchmarks.ui", "tiny_shuffles", 125)
             _, size = engine.run("benchmarks.ui", "resident")
-            print_row(f"{turn * 74_000:,}", f"{turn * 507:,}", f"{size / 2**20:.1f}")
-            if turn < 5:
-                for _ in range(7):
-                    engine.run("benchmarks.latency", "empty_tasks", 10_000)
-                engine.run("benchmarks.ui", "tiny_shuffles", 500)
+            print_row(f"{turn * 20_000:,}", turn * 135, f"{size / 2**20:.1f}")
 
 
 def main():
