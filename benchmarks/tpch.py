@@ -16,6 +16,7 @@ import subprocess
 import sys
 import threading
 import venv
+from itertools import product
 from pathlib import Path
 
 from benchmarks.harness import CORES, Engine, check_equal, print_header, print_row
@@ -147,16 +148,14 @@ def compare(name, result, expected, exact):
 
 def race(options, directory):
     seconds, expected = {}, {}
-    for name in options.engines:
-        with start(name, directory) as engine:
-            for _ in range(options.repeats):
-                for number in options.queries:
-                    taken, result = engine.run("benchmarks.tpch", "query", number)
-                    first = expected.setdefault(number, result)
-                    compare(
-                        f"{name} Q{number}", result, first, name.startswith(("lineal", "spark"))
-                    )
-                    seconds[name, number] = min(taken, seconds.get((name, number), taken))
+    with contextlib.ExitStack() as stack:
+        engines = {name: stack.enter_context(start(name, directory)) for name in options.engines}
+        # By turns, so that a slow spell of the machine falls on all alike.
+        for _, number, name in product(range(options.repeats), options.queries, engines):
+            taken, result = engines[name].run("benchmarks.tpch", "query", number)
+            first = expected.setdefault(number, result)
+            compare(f"{name} Q{number}", result, first, name.startswith(("lineal", "spark")))
+            seconds[name, number] = min(taken, seconds.get((name, number), taken))
     print_header("Query", *options.engines)
     for number in options.queries:
         print_row(number, *(f"{seconds[name, number]:.3f}" for name in options.engines))

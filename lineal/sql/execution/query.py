@@ -14,6 +14,7 @@ from lineal.rdd.base import BaseRDD
 from lineal.sql.batch_rdds import BatchesRDD
 from lineal.sql.errors import PythonException
 from lineal.sql.execution.caching import CachedSource, unrepeatable, with_cached
+from lineal.sql.execution.metering import Meters
 from lineal.sql.execution.results import collected
 from lineal.sql.execution.stages import StageBuilder
 from lineal.sql.kernel.transport import encoded
@@ -52,6 +53,8 @@ class QueryExecution:
     def batches(self) -> BaseRDD:
         """In the kernel's types."""
         with room_to_recurse(), query_errors():
+            if self.context._engine.onlookers.monitor:
+                self.builder.meters = Meters(self.physical)
             return self.builder.rdd(self.physical)
 
     @property
