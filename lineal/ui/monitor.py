@@ -76,8 +76,11 @@ class Monitor:
     def _run(self) -> None:
         sampler, flushes = Sampler(), 0
         while not self._closing.wait(_SECONDS_TO_FLUSH):
-            with self.reading() as model:
-                if flushes % _FLUSHES_TO_SAMPLE == 0:
-                    workers = [each.start for each in model.workers.values() if not each.end]
-                    self._record(list(sampler.sample(workers, model.now)))
+            try:
+                with self.reading() as model:
+                    if flushes % _FLUSHES_TO_SAMPLE == 0:
+                        workers = [each.start for each in model.workers.values() if not each.end]
+                        self._record(list(sampler.sample(workers, model.now)))
+            except Exception:  # without this thread, the recorder's queue would grow for ever
+                self._recorder.complain()
             flushes += 1

@@ -1,7 +1,10 @@
 """Turning the scheduler's notices into records, which hold no RDD, result or secret."""
 
+import sys
 import time
+import traceback
 from collections import defaultdict, deque
+from contextlib import suppress
 from typing import Any
 
 from lineal.callsite import line_of
@@ -35,6 +38,7 @@ class Recorder:
         self._queries: set[int] = set()
         self._sites: set[str] = set()
         self._running: list[r.Launch] = []
+        self._complained = False
 
     def now(self) -> int:
         return time.monotonic_ns() // 1000 - self._origin
@@ -42,7 +46,10 @@ class Recorder:
     def listen(self, notice: c.Notice) -> None:
         now = time.monotonic_ns() // 1000 - self._origin
         if type(notice) is not c.TaskNotice:
-            self._note(notice, now)
+            try:
+                self._note(notice, now)
+            except Exception:  # it would end the scheduler, and every job with it
+                self.complain()
             return
         # Plain and flat, since an empty task takes only 100 microseconds in all.
         attempt, status, stage, partition, worker, ending = notice
@@ -69,6 +76,14 @@ class Recorder:
         if status is _FAILED:
             text = self._redactor.text(_why(notice))
             self._queue.append(r.TaskError(stage, attempt, partition, worker, text))
+
+    def complain(self) -> None:
+        """Of the exception that is being handled, if it is the first."""
+        if not self._complained:
+            self._complained = True
+            text = self._redactor.text(traceback.format_exc())
+            with suppress(OSError, ValueError):
+                print(f"The web UI and the event log may be incomplete:\n{text}", file=sys.stderr)
 
     def take(self) -> list[r.Record]:
         """What has happened since the last call."""

@@ -1,9 +1,11 @@
 import json
 import subprocess
 import sys
+import threading
 import typing
 from contextlib import closing
 from pathlib import Path
+from urllib.parse import quote_plus
 
 import pytest
 
@@ -14,6 +16,7 @@ from lineal.ui.eventlog import LogReader, LogWriter
 from lineal.ui.history import History
 from lineal.ui.redaction import Redactor
 from lineal.ui.server import Server
+from lineal.ui.usage import Sampler
 from tests.ui.looking import LIMITS, get, model_of, paths_of
 
 # Written by the first release. It is never changed: a new version adds a file of its own.
@@ -140,6 +143,12 @@ def test_secrets_reach_neither_the_log_nor_the_pages(watched, tmp_path):
         "{'api_key': 'SHH SHH'}",
         '.option("password", "SHH")',
         'TOKEN = "SHH"',
+        'connect(password=b"SHH")',
+        "password = r'SHH'",
+        'password: str | None = "SHH"',
+        'password="""SHH"""',
+        r'password="a\"SHH"',
+        r"password='SHH\'",
         "Authorization: Bearer SHH.SHH.SHH",
         "-----BEGIN RSA PRIVATE KEY-----\nSHH\n-----END",
     ],
@@ -164,3 +173,34 @@ def test_a_log_that_cannot_be_written_warns_once(tmp_path):
         writer.write([r.End(1)])
         writer.write([r.End(2)])
     assert len(warned) == 1
+
+
+@pytest.mark.parametrize("secret", ["SHH\\SHH", "SHH'SHH", "SHH'\"SHH", "SHH\nö/ SHH"])
+def test_a_secret_setting_is_hidden_where_it_is_quoted(secret):
+    text = f"{secret!r} {secret.encode()!r} {json.dumps(secret)} {quote_plus(secret)}"
+    assert "SHH" not in Redactor([("db.password", secret)]).text(text)
+
+
+def test_a_fault_in_recording_fails_no_job(watched, capsys):
+    class Unprintable:
+        def __str__(self):
+            raise RuntimeError("no name")
+
+    sc = watched()
+    assert [sc.range(3).setName(Unprintable()).count() for _ in range(2)] == [3, 3]
+    assert capsys.readouterr().err.count("may be incomplete") == 1
+
+
+def test_the_log_goes_on_after_a_fault(watched, monkeypatch):
+    calls, again = [], threading.Event()
+
+    def sample(*_):
+        calls.append(1)
+        if len(calls) == 1:
+            raise OSError("too many open files")
+        again.set()
+        return []
+
+    monkeypatch.setattr(Sampler, "sample", sample)
+    watched()
+    assert again.wait(20)
