@@ -15,10 +15,13 @@ from lineal.sql.extra import require_extra
 from lineal.sql.library import registry
 from lineal.sql.library.spark_names import SPARK_FUNCTIONS
 from lineal.sql.plans import syntax as s
+from lineal.types import datatypes
 from lineal.types.datatypes import DataType
 
 _variables = itertools.count()
 _OF_UDFS = "ArrowUDFType PandasUDFType UserDefinedFunction arrow_udf call_udf pandas_udf udf"
+# PySpark's module imports these for itself, and programs import them from it.
+_TYPES = ("ArrayType", "ByteType", "MapType", "NumericType", "StringType", "StructType")
 
 
 def col(col: str) -> Column:
@@ -150,6 +153,8 @@ def __getattr__(name: str) -> Any:
         ]
         public = (n for n in own if not n.startswith("_"))
         return sorted({*_declared(), *_OF_UDFS.split(), *public, *_missing_names()})
+    if name in _TYPES:
+        return getattr(datatypes, name)
     if name in _OF_UDFS.split():
         require_extra()
         return getattr(importlib.import_module("lineal.sql.udf"), name)

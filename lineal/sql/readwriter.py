@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
@@ -38,9 +38,26 @@ if TYPE_CHECKING:
 _NO_JDBC = "there are no Java drivers. Go through Arrow or pandas with a Python driver"
 _NO_XML = "the formats are parquet, orc, csv, json and text"
 _LISTING = "pathGlobFilter recursiveFileLookup modifiedBefore modifiedAfter"
+_OLD_NAMES = {"com.databricks.spark.csv": "csv"}
+
+# Options that programs give to every format, and the formats for which each means something.
+# Spark ignores them elsewhere, as it does any unknown option. A misspelt one is still an error.
+_HABITS_OF_READING = {
+    "header": ("csv",),
+    "inferschema": ("csv",),
+    "mergeschema": ("parquet", "orc"),
+}
+_HABITS_OF_WRITING = {
+    "header": ("csv",),
+    "inferschema": (),
+    "mergeschema": (),
+    "overwriteschema": (),
+}
 
 
 class _Configured:
+    _habits: Mapping[str, tuple[str, ...]]
+
     def __init__(self, state: SessionState) -> None:
         self._state = state
         self._format = str(state.session.conf.get("spark.sql.sources.default"))
@@ -49,7 +66,7 @@ class _Configured:
 
     def format(self, source: str) -> Self:
         """The format: parquet, orc, csv, json or text."""
-        self._format, self._format_given = source.lower(), True
+        self._format, self._format_given = _OLD_NAMES.get(source.lower(), source.lower()), True
         return self
 
     def option(self, key: str, value: Any) -> Self:
@@ -70,6 +87,11 @@ class _Configured:
             self.format(source)
         self.options(**{k: v for k, v in options.items() if v is not None})
 
+    def _meant(self, source: str) -> dict[str, str]:
+        """The options, without the habitual ones that mean nothing to this format."""
+        idle = {key for key, formats in self._habits.items() if source not in formats}
+        return {k: v for k, v in self._options.items() if k.lower() not in idle}
+
     def _settled(
         self, path: Any, source: str | None, options: dict[str, Any]
     ) -> tuple[Any, dict[str, str]]:
@@ -78,7 +100,7 @@ class _Configured:
         paths = [path, *(value for key, value in self._options.items() if key.lower() == "path")]
         if len(given := [each for each in paths if each is not None]) != 1:
             raise AnalysisException("Give a path, either as an argument or as the option `path`")
-        return given[0], {k: v for k, v in self._options.items() if k.lower() != "path"}
+        return given[0], {k: v for k, v in self._meant(self._format).items() if k.lower() != "path"}
 
 
 def _shorthand(source: str, via: str, parameters: str, doc: str) -> Callable[..., Any]:
@@ -110,6 +132,7 @@ class DataFrameReader(_Configured):
     [Row(name='a', n=1)]
     """
 
+    _habits = _HABITS_OF_READING
     _schema: StructType | str | None = None
 
     def schema(self, schema: StructType | str) -> Self:
@@ -199,6 +222,8 @@ class DataFrameWriter(_Configured):
     [Row(id=1), Row(id=3)]
     """
 
+    _habits = _HABITS_OF_WRITING
+
     def __init__(self, frame: DataFrame) -> None:
         super().__init__(frame._state)
         self._frame, self._mode = frame, "error"
@@ -258,10 +283,12 @@ class DataFrameWriter(_Configured):
             raise AnalysisException("[SORT_BY_WITHOUT_BUCKETING] sortBy needs bucketBy")
         if self._clustered:
             raise UnsupportedOperationException("clusterBy is not supported for a table")
+        appends = writing.checked_mode(mode or self._mode) == "append"
         spec = TableSpec(
             name_parts(name),
             self._format if self._format_given else None,
-            self._options,
+            # With no format given, an append takes the table's, which may well be CSV.
+            self._meant("csv" if appends and not self._format_given else self._format),
             flattened((partitionBy,)) if partitionBy else self._partition_by,
             self._buckets and self._buckets._replace(order=self._sort_by),
         )
