@@ -80,6 +80,15 @@ def test_what_pythons_csv_writes_is_read_or_refused(parse, monkeypatch, rows, qu
         assert [tuple(value or "" for value in row) for row in found] == rows
 
 
+@pytest.mark.parametrize("cut", [3, 1000])
+def test_a_backslash_before_a_quote_and_a_line_break_is_not_read_as_two_rows(parse, cut):
+    text, options = 'one,two\na,"\\""\nb,c"\n', {"header": True, "cut": cut}
+    with pytest.raises(MalformedInputError, match="may or may not be escapes"):
+        parse(text, **options)
+    assert list(map(tuple, parse(text, escape='"', **options))) == [("a", '\\"\nb,c')]
+    assert list(map(tuple, parse(text, escape="\\", **options))) == [("a", '"'), ("b", 'c"')]
+
+
 @settings(max_examples=500)
 @given(st.text('a,"\\\n\r \0', max_size=14), st.sampled_from(['"', "\\"]), st.integers(1, 3))
 def test_arrow_and_the_grammar_agree_on_any_text(parse, monkeypatch, text, escape, width):

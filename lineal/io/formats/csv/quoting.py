@@ -27,7 +27,7 @@ def line_rules(dialect: Dialect, rules: Collection[Rule], blocks: Iterable[bytes
     return valid
 
 
-def choose(valid: Collection[Rule], path: str) -> Rule:
+def _choose(valid: Collection[Rule], path: str) -> Rule:
     """The rule of a file that is well formed under each of `valid`."""
     if Rule.NEITHER not in valid and Rule.DOUBLED in valid and Rule.ESCAPED in valid:
         raise MalformedInputError(
@@ -51,12 +51,20 @@ class Quoting:
             self._dialect, self._known = self._dialect._replace(rule=self._examine()), True
         return grammar(self._dialect)
 
+    def by_lines(self, valid: Collection[Rule]) -> Rule | None:
+        """The rule, of those that `line_rules` found, or None if a record may span lines."""
+        # What looks like an escaped quote and the field's end may be a doubled quote inside it.
+        in_doubt = not self._known and Rule.DOUBLED not in valid
+        if not valid or (in_doubt and self._first_fault(Rule.DOUBLED) == math.inf):
+            return None
+        return _choose(valid, self._path)
+
     def _examine(self) -> Rule:
-        if valid := line_rules(self._dialect, set(Rule), self._whole_file()):
-            return choose(valid, self._path)
+        if rule := self.by_lines(line_rules(self._dialect, set(Rule), self._whole_file())):
+            return rule
         reach = {rule: self._first_fault(rule) for rule in Rule}
         if valid := {rule for rule in Rule if reach[rule] == math.inf}:
-            return choose(valid, self._path)
+            return _choose(valid, self._path)
         # The file is malformed either way, most likely under the rule that holds for longer.
         return max(Rule.DOUBLED, Rule.LENIENT, key=reach.__getitem__)
 

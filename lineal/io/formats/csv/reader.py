@@ -17,7 +17,7 @@ from lineal.io.formats.csv import spellings
 from lineal.io.formats.csv.fields import Fields
 from lineal.io.formats.csv.grammar import RecordTooLong, Rule, chunks
 from lineal.io.formats.csv.options import CsvOptions, refuse_nested
-from lineal.io.formats.csv.quoting import Quoting, choose, line_rules
+from lineal.io.formats.csv.quoting import Quoting, line_rules
 from lineal.io.formats.textual import BLOCK_BYTES, TextualReader, misfit, with_modes
 from lineal.io.lines import blocks_before, line_blocks
 from lineal.io.options import Options
@@ -64,9 +64,9 @@ class CsvReader(TextualReader):
         if pending and self._dialect.quote:
             for path, rules in chain.from_iterable(run(self._survey, pending)):
                 valid[path] = valid.get(path, rules) & rules
-        self._rules |= {
-            path: choose(rules, path) if rules else None for path, rules in valid.items()
-        }
+        splits = {split.file.path: split for split in chain.from_iterable(pending)}
+        for path, rules in valid.items():
+            self._rules[path] = self._quoting(splits[path], 0).by_lines(rules)
 
     def read(self, split: Split, wanted: t.StructType, where: Filter) -> Iterator[Columns]:
         data = self.data_columns(wanted)
