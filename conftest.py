@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -13,8 +14,10 @@ from hypothesis import HealthCheck, settings
 
 from lineal import SparkConf, SparkContext, threads
 from lineal.sql import SparkSession
+from tests.clusters import Cluster
 
 ROOT = Path(__file__).parent
+EXECUTORS = ["local", "dask"]
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
@@ -33,13 +36,65 @@ def pytest_runtest_makereport(item, call):
     return report
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--executor",
+        choices=EXECUTORS,
+        default="local",
+        help="for the tests that are not marked on_both_executors or local_only",
+    )
+
+
+def pytest_generate_tests(metafunc):
+    marked = metafunc.definition.get_closest_marker
+    if "executor" in metafunc.fixturenames and marked("on_both_executors"):
+        chosen = EXECUTORS[:1] if marked("local_only") else EXECUTORS
+        metafunc.parametrize("executor", chosen, scope="module")
+
+
 @pytest.fixture
-def sc():
+def executor(request):
+    local = request.node.get_closest_marker("local_only")
+    return "local" if local else request.config.getoption("executor")
+
+
+@pytest.fixture(scope="session")
+def cluster_of(tmp_path_factory):
+    """A Dask cluster of so many machines, with one core each, which tests share."""
+    clusters = {}
+
+    def get(machines):
+        if machines not in clusters:
+            clusters[machines] = Cluster(tmp_path_factory.mktemp("cluster"), machines)
+        return clusters[machines]
+
+    yield get
+    _stop_running_context()
+    for cluster in clusters.values():
+        cluster.close()
+
+
+@pytest.fixture
+def master_for(executor, cluster_of):
+    """The settings that stand for a local master on the executor under test."""
+
+    def settings(master):
+        sized = re.fullmatch(r"local(?:\[(\d+)(?:,(\d+))?\])?", master)
+        if executor == "local" or not sized:
+            return {"spark.master": master}
+        workers, attempts = map(int, sized.groups("1"))
+        return {"spark.master": cluster_of(workers).master, "spark.task.maxFailures": attempts}
+
+    return settings
+
+
+@pytest.fixture
+def sc(master_for):
     """A context that many tests share."""
     global _shared_context
-    if SparkContext._active_spark_context is not _shared_context or _shared_context is None:
-        _stop_running_context()
-        _shared_context = SparkContext("local[2]", "tests")
+    settings, running = master_for("local[2]"), SparkContext._active_spark_context
+    if not (running and running is _shared_context and running.master == settings["spark.master"]):
+        _shared_context = _start_context(settings)
     threads.local.properties = {}
     return _shared_context
 
@@ -53,15 +108,15 @@ def spark(sc):
 
 
 @pytest.fixture
-def make_context():
+def make_context(master_for):
     """Starts a context of the test's own."""
-
-    def make(master="local[2]", conf=None):
-        _stop_running_context()
-        return SparkContext(master, "tests", conf=SparkConf().setAll((conf or {}).items()))
-
-    yield make
+    yield lambda master="local[2]", conf=None: _start_context(master_for(master) | (conf or {}))
     _stop_running_context()
+
+
+def _start_context(settings):
+    _stop_running_context()
+    return SparkContext(appName="tests", conf=SparkConf().setAll(settings.items()))
 
 
 def _stop_running_context():

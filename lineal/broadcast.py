@@ -13,12 +13,13 @@ from typing import IO, Any, Generic, TypeVar
 from lineal.closures import freeze, keep_alive
 from lineal.errors import StorageError, UsageError
 from lineal.shuffle.blocks import BlockFile, creating, read_blocks
+from lineal.shuffle.storage import Storage
 from lineal.taskcontext import TaskContext
 
 T = TypeVar("T")
 
 _ids = itertools.count()
-_loaded: dict[str, Any] = {}  # in a worker, by path
+_loaded: dict[str, Any] = {}  # in a worker, by name
 _in_driver: weakref.WeakValueDictionary[str, Broadcast[Any]] = weakref.WeakValueDictionary()
 
 
@@ -58,10 +59,10 @@ class Broadcast(Generic[T]):
         [1, 2]
         """
         if not self._value:
-            path = self._file.path
-            self._value.append(_loaded[path] if path in _loaded else self._load())
+            name = os.path.basename(os.path.dirname(self._file.path))
+            self._value.append(_loaded[name] if name in _loaded else self._load())
             if TaskContext._current is not None:
-                _loaded[path] = self._value[0]
+                _loaded[name] = self._value[0]
         return self._value[0]
 
     def unpersist(self, blocking: bool = False) -> None:
@@ -120,7 +121,8 @@ class Broadcast(Generic[T]):
 
     def _load(self) -> Any:
         try:
-            [data] = self._blocks or read_blocks(self._file, 0)
+            file = self._file._replace(path=Storage.current.copy_of(self._file.path))
+            [data] = self._blocks or read_blocks(file, 0)
         except OSError as error:
             raise StorageError(
                 f"the broadcast was destroyed, or its file is lost: {error}"
@@ -147,4 +149,4 @@ def keep_values_in_driver() -> None:
 
 def unload(directories: list[str]) -> None:
     for directory in directories:
-        _loaded.pop(os.path.join(directory, "value"), None)
+        _loaded.pop(os.path.basename(directory), None)

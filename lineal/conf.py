@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any, overload
 
 from lineal.errors import UsageError
+from lineal.masters import master_text
 
 # From `lineal run` and `SparkContext.setSystemProperty`. Those of Spark's seed each SparkConf.
 system_properties: dict[str, str] = {}
@@ -50,13 +51,13 @@ class SparkConf:
             self.set(key, value)
         return self
 
-    def setMaster(self, value: str) -> SparkConf:
+    def setMaster(self, value: Any) -> SparkConf:
         """Say how many workers to use.
 
         >>> SparkConf().setMaster("local[4]").get("spark.master")
         'local[4]'
         """
-        return self.set("spark.master", value)
+        return self.set("spark.master", master_text(value))
 
     def setAppName(self, value: str) -> SparkConf:
         """Name the program.

@@ -34,5 +34,9 @@ class RecomputedError(JobFailedError):
     """Lost data came back different after part of the old data had reached the program."""
 
 
+class ClusterError(LinealError, RuntimeError):
+    """The cluster cannot be reached, or is not fit for this program. The message says why."""
+
+
 class StorageError(LinealError, OSError):
     """The machine could not keep or return lineal's scratch files."""

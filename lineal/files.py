@@ -7,7 +7,7 @@ from lineal.errors import UsageError
 
 
 class SparkFiles:
-    """The same paths hold in the driver and in tasks."""
+    """On a cluster, each machine has its own copy, and so its own paths."""
 
     _root: ClassVar[str | None] = None
 

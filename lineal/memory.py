@@ -26,8 +26,8 @@ _HUGE_PAGE_SLACK = 64 << 20
 _PR_SET_THP_DISABLE = 41
 
 
-def default_budget(workers: int) -> int:
-    return int(available_memory() * _MACHINE_SHARE / workers)
+def default_budget(workers: int, memory: int | None = None) -> int:
+    return int((memory or available_memory()) * _MACHINE_SHARE / workers)
 
 
 class Clock(Protocol):

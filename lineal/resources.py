@@ -1,4 +1,4 @@
-"""The cores and memory that this process may use, as its container has them."""
+"""The cores, memory and time zone of this process, as its container has them."""
 
 import math
 import os
@@ -25,6 +25,13 @@ def available_memory(root: str = "/") -> int:
     for group in _control_groups("memory", root):
         limits += _numbers(f"{group}/memory.max") + _numbers(f"{group}/memory.limit_in_bytes")
     return min(limits)
+
+
+def zone_name() -> str:
+    """The name of this process's time zone, as `TZ` would give it, if it has one."""
+    name = os.environ.get("TZ", "").lstrip(":")
+    before, _, after = (name or os.path.realpath("/etc/localtime")).rpartition("zoneinfo/")
+    return after if before or name else ""
 
 
 def out_of_memory_kills() -> int | None:

@@ -42,13 +42,12 @@ class SparkExecutorInfo(NamedTuple):
 class StatusTracker:
     """Made by `SparkContext.statusTracker`. It remembers the last 1,000 jobs and stages."""
 
-    def __init__(self, cache_usage: Callable[[], tuple[int, int]]) -> None:
-        self._cache_usage = cache_usage
+    def __init__(self, executors: Callable[[], list[SparkExecutorInfo]]) -> None:
+        self._executors = executors
         self._jobs: dict[int, tuple[JobNotice, list[int]]] = {}
         self._stages: dict[int, tuple[StageNotice, Counter[Status]]] = {}
         self._ended_jobs: list[int] = []
         self._ended_stages: list[int] = []
-        self._running_tasks = 0
 
     def getJobIdsForGroup(self, jobGroup: str | None = None) -> list[int]:
         """The jobs of a group, or of none, newest first.
@@ -106,18 +105,16 @@ class StatusTracker:
         return SparkStageInfo(stageId, stage.attempt, stage.site, stage.tasks, *counts)
 
     def getExecutorInfos(self) -> list[SparkExecutorInfo]:
-        """One entry for this machine, as in Spark's local mode. It listens on no port.
+        """One entry for each machine. This one, in local mode, listens on no port.
 
-        >>> [info.host for info in sc.statusTracker().getExecutorInfos()]
-        ['localhost']
+        >>> {info.numRunningTasks for info in sc.statusTracker().getExecutorInfos()}
+        {0}
         """
-        used, limit = self._cache_usage()
-        return [SparkExecutorInfo("localhost", 0, used, self._running_tasks, used, 0, limit, 0)]
+        return self._executors()
 
     def _listen(self, notice: Notice) -> None:
         if isinstance(notice, TaskNotice):
             change = 1 if notice.status is Status.RUNNING else -1
-            self._running_tasks += change
             if stage := self._stages.get(notice.stage):
                 stage[1][Status.RUNNING] += change
                 stage[1][notice.status] += change < 0

@@ -30,20 +30,29 @@ class Watcher:
         return sorted(partition for name, partition in self.started if name == operation)
 
 
-def scratch(sc):
-    return Path(sc._engine.scratch)
+class Scratch:
+    """The scratch directories of the driver and of each machine, as if they were one."""
+
+    def __init__(self, sc):
+        hosts = getattr(sc._engine.pool, "hosts", {}).values()
+        self._paths = [sc._engine.scratch, *(host.joined.scratch for host in hosts)]
+
+    def glob(self, pattern):
+        return [found for path in self._paths for found in Path(path).glob(pattern)]
+
+    def names(self):
+        return sorted({path.name for path in self.glob("*")})
 
 
 def stored(sc, kind):
     """The files of each "shuffle", "rdd" or "broadcast", oldest first, in partition order."""
-    directories = sorted(
-        scratch(sc).glob(f"{kind}-*"), key=lambda path: int(path.name.split("-")[1])
-    )
-    return [sorted(directory.iterdir()) for directory in directories]
+    scratch = Scratch(sc)
+    numbers = sorted({int(path.name.split("-")[1]) for path in scratch.glob(f"{kind}-*")})
+    return [sorted(scratch.glob(f"{kind}-{n}/*"), key=lambda path: path.name) for n in numbers]
 
 
 def worker_pids(sc):
-    count = sc._settings.worker.workers
+    count = sum(sc._engine.pool.cores())
     eventually(lambda: len(sc._engine.pool.pids()) == count)
     return sc._engine.pool.pids()
 

@@ -10,7 +10,7 @@ from lineal.activation import activate
 from lineal.conf import system_properties
 
 _SETTINGS = {
-    "--master": ("spark.master", "local, local[N], local[*] (the default) or local[N,F]"),
+    "--master": ("spark.master", "local, local[N], local[*] (the default), or dask://HOST"),
     "--name": ("spark.app.name", "the program's name"),
     "--py-files": ("spark.submit.pyFiles", "modules and zips to import, separated by commas"),
     "--files": ("spark.files", "files for SparkFiles.get, separated by commas"),

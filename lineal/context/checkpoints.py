@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import threading
 import weakref
 from functools import partial
@@ -47,8 +46,9 @@ class Checkpoints:
 
     def _write(self, rdd: BaseRDD) -> None:
         name, loop = f"checkpoint-{rdd.id}", self._engine.loop
-        path = self.paths[rdd] or os.path.join(self._engine.scratch, name)
-        step = Step(Kind.PARTITION, Function(partial(write_checkpoint, path), rdd.site))
+        step = Step(
+            Kind.PARTITION, Function(partial(write_checkpoint, name, self.paths[rdd]), rdd.site)
+        )
         stored = CheckpointRDD(self._engine.submit(MapPartitionsRDD(rdd, step, False)).records())
         stored.site = rdd.site
         weakref.finalize(stored, loop.release, name).atexit = False

@@ -19,6 +19,7 @@ from lineal.context.engine import Engine
 from lineal.context.settings import settings_of
 from lineal.errors import UsageError
 from lineal.files import SparkFiles
+from lineal.masters import master_text
 from lineal.pipeline.records import Chunks
 from lineal.rdd.api.core import RDD
 from lineal.rdd.sources import SourceRDD
@@ -43,7 +44,7 @@ class SparkContext:
 
     def __init__(
         self,
-        master: str | None = None,
+        master: Any = None,
         appName: str | None = None,
         sparkHome: str | None = None,
         pyFiles: Iterable[str] | None = None,
@@ -62,13 +63,18 @@ class SparkContext:
         if gateway is not None or jsc is not None:
             raise UsageError("there is no JVM to attach to: leave out `gateway` and `jsc`")
         self._conf = SparkConf().setAll(conf.getAll() if conf else [])
-        given = {"spark.master": master, "spark.app.name": appName, "spark.home": sparkHome}
+        given = {
+            "spark.master": master and master_text(master),
+            "spark.app.name": appName,
+            "spark.home": sparkHome,
+        }
         self._conf.setAll((key, value) for key, value in given.items() if value)
         self._conf.setExecutorEnv(pairs=(environment or {}).items())
         self._start_time = int(time.time() * 1000)
         self._conf.setIfMissing("spark.master", "local[*]").setIfMissing("spark.app.name", "lineal")
-        self._conf.set("spark.app.id", f"local-{self._start_time}")
         self._settings = settings_of(self._conf)
+        kind = "dask" if self._settings.cluster else "local"
+        self._conf.set("spark.app.id", f"{kind}-{self._start_time}")
         self.master = self._conf.get("spark.master", "")
         self.appName = self._conf.get("spark.app.name", "")
         self.sparkHome = self._conf.get("spark.home")
@@ -169,8 +175,8 @@ class SparkContext:
     def applicationId(self) -> str:
         """A name for this run.
 
-        >>> sc.applicationId
-        'local-...'
+        >>> sc.applicationId.partition("-")[0] in ("local", "dask")
+        True
         """
         return self._conf.get("spark.app.id", "")
 
@@ -210,7 +216,7 @@ class SparkContext:
         >>> sc.range(9).getNumPartitions() == sc.defaultParallelism
         True
         """
-        return self._settings.parallelism
+        return self._engine.parallelism
 
     @property
     def defaultMinPartitions(self) -> int:

@@ -4,49 +4,63 @@ from __future__ import annotations
 
 import os
 import pickle
+import re
 import sys
 import threading
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Sequence
 
 from lineal.accumulators import apply_updates
 from lineal.callsite import call_site
 from lineal.closures import Frozen
 from lineal.context.checkpoints import Checkpoints
+from lineal.context.executors import start_executor
 from lineal.context.jobs import Job
 from lineal.context.onlookers import Onlookers
 from lineal.context.settings import Settings
-from lineal.executor.pool import LocalPool
-from lineal.executor.scratch import Scratch
+from lineal.executor.messages import HOST
 from lineal.rdd.base import BaseRDD
 from lineal.scheduler.datasets import Owner
 from lineal.scheduler.events import JobSubmitted
 from lineal.scheduler.loop import SchedulerLoop
 from lineal.scheduler.tasks import Environment
 from lineal.shuffle.blocks import BlockFile
-from lineal.status import StatusTracker
+from lineal.status import SparkExecutorInfo, StatusTracker
 from lineal.threads import local
+
+_CACHE_SHARE = 0.5
 
 
 class Engine:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self.workers, self.result_bytes = settings.worker.workers, settings.limits.result_bytes
-        scratch = Scratch(settings.local_directory)
-        self.scratch = scratch.path
-        worker = settings.worker._replace(scratch=scratch.path)
-        self.pool = LocalPool(worker, scratch, settings.variables, settings.fork)
+        self.on_cluster = settings.cluster is not None
+        self.result_bytes, cores = settings.limits.result_bytes, settings.limits.task_cores
+        self.pool, self.scratch = start_executor(settings)
+        if self.pool.cores() and cores > self.most_cores:
+            most = self.most_cores
+            self.pool.close()
+            raise ValueError(f"spark.task.cpus is {cores}, but a machine has only {most} workers")
         self._updates: deque[bytes] = deque()
         self._updating = threading.RLock()
-        self.loop = SchedulerLoop(
-            self.pool, settings.limits, lambda job: self._updates.extend(job.updates)
-        )
-        self.status = StatusTracker(self._cache_usage)
+        limits = settings.limits._replace(cache_bytes=self._cache_limit)
+        self.loop = SchedulerLoop(self.pool, limits, lambda job: self._updates.extend(job.updates))
+        self.status = StatusTracker(self._executor_infos)
         self.loop.listeners.append(self.status._listen)
         self.onlookers = Onlookers(self.loop, self.status, settings.watching)
         self.checkpoints = Checkpoints(self)
-        self.added_files = 0
+        self.added_files: list[str] = []
         self._environment = Frozen.of(b"")
+
+    @property
+    def parallelism(self) -> int:
+        """As in Spark, a cluster that has yet to grow counts as two cores."""
+        return self._settings.parallelism or max(sum(self.pool.cores()), 2 * self.on_cluster)
+
+    @property
+    def most_cores(self) -> int:
+        """That one task could hold."""
+        return max(self.pool.cores(), default=1)
 
     def submit(
         self,
@@ -76,12 +90,28 @@ class Engine:
             dataset = self.loop.scheduler.datasets.by_name.get(owner.dataset)
             return [each.location.file for each in dataset.outputs.values()] if dataset else []
 
-    def _cache_usage(self) -> tuple[int, int]:
-        return self.loop.scheduler.datasets.evictable_bytes, self._settings.limits.cache_bytes()
+    def _cache_limit(self) -> int:
+        return int(_CACHE_SHARE * self.pool.memory())
+
+    def _executor_infos(self) -> list[SparkExecutorInfo]:
+        with self.loop.lock:
+            datasets, tasks = self.loop.scheduler.datasets, self.loop.scheduler.tasks
+            hosts, cached = tasks.slots.hosts, Counter[str]()
+            for dataset in (each for each in datasets.by_name.values() if each.evictable):
+                for stored in dataset.outputs.values():
+                    cached[stored.location.host] += stored.location.file.size
+            running = Counter(hosts[each.workers[0]] for each in tasks.attempts.values())
+            names = dict.fromkeys(hosts.values()) if self.on_cluster else [HOST]
+        limit = self._cache_limit() // (len(names) or 1)
+        return [
+            SparkExecutorInfo(*_endpoint(x), cached[x], running[x], cached[x], 0, limit, 0)
+            for x in names
+        ]
 
     def _frozen_environment(self, properties: dict[str, str]) -> Frozen:
         activated = getattr(sys.modules.get("pyspark"), "__lineal__", False)
-        now = Environment(list(sys.path), os.getcwd(), properties, self.added_files, activated)
+        added = tuple(self.added_files)
+        now = Environment(list(sys.path), os.getcwd(), properties, added, activated)
         data, frozen = pickle.dumps(now), self._environment
         if data != frozen.data:
             frozen = self._environment = Frozen.of(data)
@@ -92,3 +122,8 @@ class Engine:
         with self._updating:
             while self._updates:
                 apply_updates(self._updates.popleft())
+
+
+def _endpoint(host: str) -> tuple[str, int]:
+    found = re.search(r"//(.*):(\d+)#", host)
+    return (found[1], int(found[2])) if found else (host, 0)

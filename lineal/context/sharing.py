@@ -14,6 +14,7 @@ from lineal.accumulators import Accumulator, AccumulatorParam
 from lineal.broadcast import Broadcast
 from lineal.errors import UnsupportedError
 from lineal.files import SparkFiles
+from lineal.io.visibility import require_shared
 
 if TYPE_CHECKING:
     from lineal.context.core import SparkContext
@@ -71,6 +72,7 @@ def addFile(self: SparkContext, path: Path, recursive: bool = False) -> None:
         raise IsADirectoryError(f"{source} is a directory; add it with recursive=True")
     if target := _claim(self, "files", source, os.path.basename(source)):
         (shutil.copytree if os.path.isdir(source) else shutil.copy)(source, target)
+        self._engine.added_files.append(target)
 
 
 def addPyFile(self: SparkContext, path: Path) -> None:
@@ -110,6 +112,7 @@ def addArchive(self: SparkContext, path: Path) -> None:
         else:
             with tarfile.open(source) as archive:
                 archive.extractall(target, filter="data")
+        self._engine.added_files.append(target)
 
 
 def listFiles(self: SparkContext) -> list[str]:
@@ -131,12 +134,13 @@ def listArchives(self: SparkContext) -> list[str]:
 
 
 def setCheckpointDir(self: SparkContext, dirName: Path) -> None:
-    """Choose the local directory under which `RDD.checkpoint` writes.
+    """Choose the directory under which `RDD.checkpoint` writes. All workers must see it.
 
     >>> sc.setCheckpointDir("checkpoints")
     """
     directory = os.path.join(_local(dirName), os.urandom(16).hex())
     os.makedirs(directory)
+    require_shared({_local(dirName): directory})
     self._engine.checkpoints.directory = directory
 
 
@@ -179,5 +183,4 @@ def _claim(context: SparkContext, kind: str, source: str, name: str) -> str | No
     if earlier not in (None, source):
         raise ValueError(f"cannot add {source}: {earlier} has been added under the same name")
     context._added[kind][name] = source
-    context._engine.added_files += 1
     return None if earlier else SparkFiles.get(name)

@@ -1,8 +1,9 @@
 """What passes between the pool and a worker, besides the scheduler's own events."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
-from lineal.scheduler.tasks import Task
+from lineal.shuffle.storage import Storage
 
 HOST = "localhost"
 
@@ -12,6 +13,8 @@ class WorkerSettings(NamedTuple):
     workers: int
     memory: int | None
     spill_after: int | None
+    host: str = HOST
+    storage: Callable[[str, str], Storage] = Storage  # given the host and the scratch directory
 
 
 class Hello(NamedTuple):
@@ -19,7 +22,8 @@ class Hello(NamedTuple):
 
 
 class Run(NamedTuple):
-    task: Task
+    attempt: int
+    task: bytes
     # None for those that the worker's last task also needed, which it has kept.
     frozen: dict[int, bytes | None]
 

@@ -18,15 +18,17 @@ import signal
 import socket
 import time
 from contextlib import suppress
+from functools import cached_property
 from multiprocessing.connection import Connection
 
 from lineal.errors import LinealError
 from lineal.executor import scratch
 from lineal.executor.launchers import Interpreters, Launcher, Template
-from lineal.executor.messages import HOST, Forget, Hello, Run, WorkerSettings, Wrote
+from lineal.executor.messages import Forget, Hello, Run, WorkerSettings, Wrote
+from lineal.memory import default_budget
 from lineal.resources import out_of_memory_kills
 from lineal.scheduler.backend import Printed
-from lineal.scheduler.commands import Cancel, Discard, Free, Launch
+from lineal.scheduler.commands import Cancel, Discard, Free, Launch, Order
 from lineal.scheduler.events import Event, TaskEnded, WorkerAdded, WorkerLost
 
 _SECONDS_TO_STOP = 0.4
@@ -71,13 +73,29 @@ class LocalPool:
     def pids(self) -> list[int]:
         return [worker.pid for worker in list(self._workers.values()) if worker.pid]
 
-    def execute(self, command: Launch | Cancel | Discard | Free) -> None:
+    def cores(self) -> list[int]:
+        return [self._settings.workers]
+
+    def memory(self) -> int:
+        return self._settings.workers * self._budget
+
+    @cached_property
+    def _budget(self) -> int:
+        return self._settings.memory or default_budget(self._settings.workers)
+
+    def launch(
+        self, number: int, attempt: int, task: bytes, frozen: dict[int, bytes], job: int
+    ) -> None:
+        if worker := self._workers.get(number):  # or its loss is the next event
+            news = {k: None if k in worker.frozen else v for k, v in frozen.items()}
+            self._send(worker, Run(attempt, task, news))
+            worker.frozen, worker.busy, worker.job = set(frozen), True, job
+
+    def execute(self, command: Order) -> None:
         match command:
             case Launch(number, task, frozen, job):
-                if worker := self._workers.get(number):  # or its loss is the next event
-                    news = {k: None if k in worker.frozen else v for k, v in frozen.items()}
-                    self._send(worker, Run(task, news))
-                    worker.frozen, worker.busy, worker.job = set(frozen), True, job
+                pickled = pickle.dumps(task, pickle.HIGHEST_PROTOCOL)
+                self.launch(number, task.header.attempt, pickled, frozen, job)
             case Cancel(number, _):
                 if (worker := self._workers.get(number)) and worker.busy and worker.pid:
                     # A task that is deep in C, or that ignores the request, costs its worker.
@@ -88,10 +106,9 @@ class LocalPool:
                     os.remove(location.file.path)
                 self._forget(location.dataset, location.file.path)
             case Free(dataset, keep_files):
-                path = os.path.join(self._scratch.path, dataset)
                 if not keep_files:
-                    scratch.remove(path)
-                self._forget(dataset, path)
+                    self._scratch.free(dataset)
+                self._forget(dataset, os.path.join(self._scratch.path, dataset))
 
     def wait(self) -> list[Event | Printed]:
         timeout = min(self._deadlines.values()) - time.monotonic() if self._deadlines else None
@@ -148,7 +165,7 @@ class LocalPool:
             return Printed(worker.job, *message)
         if isinstance(message, Hello):
             worker.pid, worker.busy, self._failed_starts = message.pid, False, 0
-            return WorkerAdded(worker.id, HOST, message.pid)
+            return WorkerAdded(worker.id, self._settings.host, message.pid)
         if isinstance(message, TaskEnded):
             worker.busy = False
             self._deadlines.pop(worker, None)

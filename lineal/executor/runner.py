@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import pickle
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,7 +12,7 @@ from typing import Any
 
 from lineal import broadcast
 from lineal.executor.failures import describe
-from lineal.executor.messages import HOST, Run
+from lineal.executor.messages import Run
 from lineal.executor.object_cache import Candidate, ObjectCache
 from lineal.files import SparkFiles
 from lineal.memory import gauge
@@ -22,9 +23,11 @@ from lineal.scheduler import tasks
 from lineal.scheduler.events import ResultBlock, TaskEnded
 from lineal.serialization import loads_code
 from lineal.shuffle import reader
-from lineal.shuffle.blocks import BlockFile, creating, read_blocks
+from lineal.shuffle.blocks import creating
 from lineal.shuffle.encoding import encode
+from lineal.shuffle.packing import unpacked
 from lineal.shuffle.spill import shallow
+from lineal.shuffle.storage import FetchError, Location, Storage
 from lineal.shuffle.writer import ShuffleWriter, check_witness
 from lineal.taskcontext import Meter, TaskContext
 
@@ -33,39 +36,35 @@ class TaskKilled(BaseException):
     """Raised in a task that the driver has cancelled."""
 
 
-def _read_local(host: str, file: BlockFile, partition: int) -> Any:
-    return read_blocks(file, partition)
-
-
 class TaskRunner:
     """What a worker keeps from task to task."""
 
-    def __init__(
-        self, scratch: str, send: Callable[[ResultBlock], None], fetch: reader.Fetch = _read_local
-    ) -> None:
-        self.scratch, self.send, self.fetch = scratch, send, fetch
+    def __init__(self, storage: Storage, send: Callable[[ResultBlock], None]) -> None:
+        self.storage, self.send = storage, send
         self.objects = ObjectCache()
         self.frozen: dict[int, bytes] = {}
         self.outputs: dict[int, reader.MapOutputs] = {}  # those of `frozen` that have been read
-        self._added_files = 0
+        self._added_files: tuple[str, ...] = ()
         gauge.shed = self.objects.clear
-        SparkFiles._use(scratch)
+        SparkFiles._use(storage.scratch)
 
     def run(self, message: Run, set_interruptible: Callable[[bool], None]) -> TaskEnded:
         self.frozen = {k: self.frozen[k] if v is None else v for k, v in message.frozen.items()}
         self.outputs = {k: v for k, v in self.outputs.items() if k in self.frozen}
-        attempt = _Attempt(self, message.task)
+        attempt = _Attempt(self)
         gauge.spilled_bytes = 0
         outcome: tasks.Outcome
         try:
             try:
                 set_interruptible(True)
-                outcome = attempt.run()
+                outcome = attempt.run(pickle.loads(message.task))
             finally:
                 set_interruptible(False)
         except TaskKilled:
             outcome = tasks.Killed()
         except BaseException as error:
+            if advice := self.storage.advice(error):
+                error.add_note(advice)
             outcome = tasks.Failed(describe(error))
         TaskContext._current = None
         if attempt.fetch_errors:  # even if the user's code caught it and carried on
@@ -73,14 +72,17 @@ class TaskRunner:
             outcome = tasks.FetchFailed(first.lost, str(first))
         meter = attempt.meter
         measured = gauge.spilled_bytes, meter.read_records, meter.read_bytes, meter.readings
-        return TaskEnded(attempt.header.attempt, outcome, attempt.cached, *measured)
+        return TaskEnded(message.attempt, outcome, attempt.cached, *measured)
 
     def follow(self, environment: tasks.Environment) -> None:
-        """Take on the driver's import path and working directory."""
+        """Take on the driver's import path, added files and working directory."""
         with suppress(OSError):
             os.chdir(environment.directory)
-        if sys.path != environment.path or self._added_files != environment.added_files:
-            sys.path[:], self._added_files = environment.path, environment.added_files
+        path = self.storage.import_path(environment.path)
+        if sys.path != path or self._added_files != environment.added_files:
+            for added in environment.added_files:
+                self.storage.copy_of(added)
+            sys.path[:], self._added_files = path, environment.added_files
             importlib.invalidate_caches()
         if environment.as_pyspark:
             importlib.import_module("lineal.activation").activate()
@@ -91,20 +93,18 @@ class TaskRunner:
 
 
 class _Attempt:
-    def __init__(self, runner: TaskRunner, task: tasks.Task) -> None:
-        self._runner, self._task = runner, task
-        self.header = task.header
+    def __init__(self, runner: TaskRunner) -> None:
+        self._runner, self._storage = runner, runner.storage
         self.cached: list[tasks.Stored] = []
-        self.fetch_errors: list[reader.FetchError] = []
-        self._read = partial(reader.read, runner.fetch, self.fetch_errors)
+        self.fetch_errors: list[FetchError] = []
         self.meter = Meter()
         self._used: set[int] = set()
+
+    def run(self, task: tasks.Task) -> tasks.Succeeded:
+        header = self._header = task.header
         steps = task.instructions
         readings = Counter(i for s in steps if isinstance(s, tasks.Compute) for i in s.inputs)
         self._rereads = any(n > 1 and type(steps[i]) is tasks.Compute for i, n in readings.items())
-
-    def run(self) -> tasks.Succeeded:
-        task, header = self._task, self.header
         environment: tasks.Environment = self._load(header.environment)
         self._runner.follow(environment)
         context = TaskContext._current = TaskContext(header, environment.properties, self.meter)
@@ -116,7 +116,7 @@ class _Attempt:
             writer: ShuffleWriter = self._load(task.writer)
             path = self._path(task.dataset, header.partition)
             file, witness = writer.write(values[-1], header.partition, path)
-            location = reader.Location(task.dataset, header.partition, HOST, file)
+            location = Location(task.dataset, header.partition, self._storage.host, file)
             return tasks.Succeeded(tasks.Stored(location, context._take_updates(), witness))
         last = b""
         for block in encode(values[-1].batches()):
@@ -136,7 +136,7 @@ class _Attempt:
         return compute(partition, description, list(inputs))
 
     def _path(self, dataset: str, partition: int) -> str:
-        return os.path.join(self._runner.scratch, dataset, f"{partition}-{self.header.attempt}")
+        return os.path.join(self._storage.scratch, dataset, f"{partition}-{self._header.attempt}")
 
     def _evaluate(
         self, instruction: tasks.Instruction, values: list[Records], context: TaskContext
@@ -157,19 +157,18 @@ class _Attempt:
                         check_witness(witness)
                     self._runner.outputs[outputs] = reader.MapOutputs(locations, reducers)
                 found = self._runner.outputs[outputs].of(partition)
-                read = partial(_read_shuffle, self._runner.fetch, self.fetch_errors, self.meter)
+                read = partial(_read, self._storage, self.fetch_errors, self.meter)
                 return reader.ShuffleInput(read, found, partition, reducers)
             case tasks.ReadCache(location):
                 return self._cached(location)
             case tasks.WriteCache():
                 return self._cached(self._write(instruction, values[instruction.input], context))
 
-    def _cached(self, location: reader.Location) -> Records:
-        return Records(_read_cached, self._runner.objects, self._read, location)
+    def _cached(self, location: Location) -> Records:
+        read = partial(_read, self._storage, self.fetch_errors, Meter())
+        return Records(_read_cached, self._runner.objects, read, location)
 
-    def _write(
-        self, target: tasks.WriteCache, records: Records, context: TaskContext
-    ) -> reader.Location:
+    def _write(self, target: tasks.WriteCache, records: Records, context: TaskContext) -> Location:
         path, candidate = self._path(target.dataset, target.partition), Candidate()
         # These updates belong to the partition, which later tasks will read and not compute.
         outer, context._updates = context._updates, {}
@@ -180,7 +179,9 @@ class _Attempt:
                     candidate.add(batch, data)
             if self.fetch_errors:
                 raise self.fetch_errors[0]
-            location = reader.Location(target.dataset, target.partition, HOST, writer.finish(path))
+            location = Location(
+                target.dataset, target.partition, self._storage.host, writer.finish(path)
+            )
         self.cached.append(tasks.Stored(location, context._take_updates()))
         context._updates = outer
         if target.in_memory:
@@ -188,25 +189,26 @@ class _Attempt:
         return location
 
 
-def _read_shuffle(
-    fetch: reader.Fetch,
-    errors: list[reader.FetchError],
+def _read(
+    storage: Storage,
+    errors: list[FetchError],
     meter: Meter,
-    locations: Sequence[reader.Location],
+    locations: Sequence[Location],
     partition: int,
 ) -> Iterator[Batch]:
-    def counted(host: str, file: BlockFile, partition: int) -> Iterator[bytes]:
-        for block in fetch(host, file, partition):
+    try:
+        for block in storage.blocks(locations, partition):
+            batch = unpacked(block)
             meter.read_bytes += len(block)
-            yield block
-
-    for batch in reader.read(counted, errors, locations, partition):
-        meter.read_records += len(batch)
-        yield batch
+            meter.read_records += len(batch)
+            yield batch
+    except FetchError as error:
+        errors.append(error)
+        raise
 
 
 def _read_cached(
-    objects: ObjectCache, read: Callable[..., Iterable[Batch]], location: reader.Location
+    objects: ObjectCache, read: Callable[..., Iterable[Batch]], location: Location
 ) -> Iterable[Batch]:
     held = objects.get(location.file.path)
     return read([location], 0) if held is None else held

@@ -34,6 +34,9 @@ class Scratch:
             os.close(self._lock)
             self._lock = None
 
+    def free(self, dataset: str) -> None:
+        remove(os.path.join(self.path, dataset))
+
     def remove(self) -> None:
         remove(self.path)
         self.unlock()

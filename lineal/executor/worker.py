@@ -17,6 +17,7 @@ from lineal.executor.console import Console
 from lineal.executor.messages import Forget, Hello, Run, WorkerSettings
 from lineal.executor.runner import TaskKilled, TaskRunner
 from lineal.memory import gauge
+from lineal.shuffle.storage import Storage
 
 
 class _Link:
@@ -80,7 +81,8 @@ def serve(pipe: Connection, orphaned: Callable[[], bool]) -> None:
     gauge.spill_directory = settings.scratch
     gauge.start(on_tick)
     collector.install()
-    runner = TaskRunner(settings.scratch, link.send)
+    Storage.current = settings.storage(settings.host, settings.scratch)
+    runner = TaskRunner(Storage.current, link.send)
     link.send(Hello(os.getpid()))
 
     def set_interruptible(value: bool) -> None:

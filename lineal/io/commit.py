@@ -22,6 +22,7 @@ from lineal.io.paths import PathLike, absolute, join, name_of, parent_of, scheme
 from lineal.io.staging import Part, Staging
 from lineal.io.stores import Stores
 from lineal.io.stores.local import exchange
+from lineal.io.visibility import require_shared
 
 MODES = ("error", "errorifexists", "append", "overwrite", "ignore")
 _BOOT_ID = "/proc/sys/kernel/random/boot_id"
@@ -62,6 +63,11 @@ class Output:
             raise NotADirectoryError(f"cannot write into {self._target}, which is a file")
         self._recover()
         self._store.make_dirs(self.staging.path)
+        try:
+            require_shared({self._target: self.staging.path})
+        except BaseException as error:
+            self.__exit__(type(error), error, None)
+            raise
         return self
 
     def __exit__(

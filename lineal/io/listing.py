@@ -16,9 +16,11 @@ from lineal.io.paths import (
     parent_of,
 )
 from lineal.io.stores import FileInfo, Store, Stores
+from lineal.io.visibility import require_shared
 
 _ATTEMPTS = 10
 _MAX_DEPTH = 100
+_SAMPLES = 16
 
 
 class Descend(Enum):
@@ -55,6 +57,7 @@ def list_files(
         raise FileChangedError(f"{', '.join(paths)} kept being rewritten while it was listed")
     found = [listed for listed in found if listed.file.path not in void]
     walk.check(found)
+    require_shared({x.file.path: x.file.path for x in found[:: len(found) // _SAMPLES + 1]})
     if name_glob is None:
         return found
     matches = compile_glob(name_glob).fullmatch

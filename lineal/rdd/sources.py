@@ -11,9 +11,10 @@ from lineal.closures import freeze
 from lineal.errors import StorageError
 from lineal.pipeline.records import Chunks, Records
 from lineal.rdd.base import BaseRDD, Compute
-from lineal.shuffle.blocks import BlockFile, creating, read_blocks
+from lineal.shuffle.blocks import creating
 from lineal.shuffle.encoding import encode
 from lineal.shuffle.packing import packed, unpacked
+from lineal.shuffle.storage import FetchError, Location, Storage
 
 _SPARK_BATCH = 1024
 _CHUNK = 4096
@@ -71,23 +72,32 @@ class ParallelCollectionRDD(SourceRDD):
 
 
 class CheckpointRDD(SourceRDD):
-    def __init__(self, files: list[BlockFile]) -> None:
-        super().__init__(files, _restored)
+    def __init__(self, locations: list[Location]) -> None:
+        super().__init__(locations, _restored)
+
+    def preferred_locations(self, index: int) -> Sequence[str]:
+        return [host] if (host := self.partitions[index].host) else []
 
 
-def write_checkpoint(directory: str, index: int, records: Records) -> Chunks:
+def write_checkpoint(name: str, shared: str | None, index: int, records: Records) -> Chunks:
+    """In a directory that all workers see, or else in this one's scratch directory."""
+    storage = Storage.current
+    if shared:
+        os.stat(os.path.dirname(shared))  # a worker that cannot see it must not make its own
+    directory = shared or os.path.join(storage.scratch, name)
     path = os.path.join(directory, f"part-{index:05}-{os.urandom(4).hex()}")
     with creating(path, 1) as writer:
         for block in encode(records.batches()):
             writer.write(0, block.data, len(block.batch))
-        return [[writer.finish(path)]]
+        return [[Location(name, index, "" if shared else storage.host, writer.finish(path))]]
 
 
-def _restored(file: BlockFile) -> Chunks:
+def _restored(location: Location) -> Chunks:
+    storage = Storage.current
     try:
-        yield from map(unpacked, read_blocks(file, 0))
-    except OSError as error:
+        here = location._replace(host=location.host or storage.host)
+        yield from map(unpacked, storage.blocks([here], 0))
+    except FetchError as error:
         raise StorageError(
-            f"the checkpoint {file.path} is lost, and no lineage is left to compute it from: "
-            f"{error.strerror or error}"
+            f"a checkpoint is lost, and no lineage is left to compute it from ({error})"
         ) from None

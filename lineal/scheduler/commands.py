@@ -8,7 +8,7 @@ from lineal.errors import LinealError
 from lineal.rdd.base import BaseRDD
 from lineal.scheduler.events import TaskEnded, WorkerAdded, WorkerLost
 from lineal.scheduler.tasks import Raised, Task, Updates
-from lineal.shuffle.reader import Location
+from lineal.shuffle.storage import Location
 
 
 class Launch(NamedTuple):
@@ -16,6 +16,7 @@ class Launch(NamedTuple):
     task: Task
     frozen: dict[int, bytes]
     job: int
+    site: str
 
 
 class Cancel(NamedTuple):
@@ -32,6 +33,13 @@ class Discard(NamedTuple):
 class Free(NamedTuple):
     dataset: str
     keep_files: bool = False
+
+
+class Demand(NamedTuple):
+    """The answer to a `Tick`, for an executor that can grow and shrink."""
+
+    jobs: int
+    waiting: dict[str, int]  # for each site, the tasks that lack nothing but a worker
 
 
 class Failure(NamedTuple):
@@ -113,4 +121,5 @@ class WorkerNotice(NamedTuple):
 
 
 Notice = JobNotice | StageNotice | TaskNotice | PlanNotice | CacheNotice | WorkerNotice
-Command = Launch | Cancel | Discard | Free | FinishJob | Notice
+Order = Launch | Cancel | Discard | Free | Demand  # for the executor
+Command = Order | FinishJob | Notice

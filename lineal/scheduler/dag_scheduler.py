@@ -16,6 +16,7 @@ from lineal.errors import JobCancelledError, JobFailedError, RecomputedError
 from lineal.scheduler import events
 from lineal.scheduler.commands import (
     Command,
+    Demand,
     Discard,
     Failure,
     FinishJob,
@@ -28,10 +29,11 @@ from lineal.scheduler.commands import (
 )
 from lineal.scheduler.datasets import Dataset, Datasets, derived_from
 from lineal.scheduler.planning import survey
+from lineal.scheduler.speculation import Speculation
 from lineal.scheduler.stages import Attempt, ResultStage, ShuffleMapStage, Stage
 from lineal.scheduler.task_scheduler import TaskScheduler
 from lineal.scheduler.tasks import Failed, FetchFailed, Raised, Stored, Succeeded
-from lineal.shuffle.reader import Location
+from lineal.shuffle.storage import Location
 from lineal.sizes import format_size
 
 MOST_FETCH_FAILURES = 4
@@ -43,6 +45,7 @@ class Limits(NamedTuple):
     result_bytes: int = 0  # of one job; 0 is no limit
     task_cores: int = 1
     cache_bytes: Callable[[], int] = lambda: 1 << 62
+    speculation: Speculation | None = None
 
 
 class DAGScheduler:
@@ -53,7 +56,7 @@ class DAGScheduler:
         self._emit = self._commands.append
         self._stage_ids = itertools.count()
         self.datasets = Datasets(self._emit, limits.cache_bytes, on_unreachable)
-        self.tasks = TaskScheduler(self._emit, self.datasets, limits.task_cores)
+        self.tasks = TaskScheduler(self._emit, self.datasets, limits.task_cores, limits.speculation)
         self.jobs: dict[int, ResultStage] = {}
         self.map_stages: dict[str, ShuffleMapStage] = {}
         self._workers: dict[int, events.WorkerAdded] = {}
@@ -91,6 +94,9 @@ class DAGScheduler:
                 for worker in [w for w, at in self.tasks.slots.hosts.items() if at == host]:
                     self._worker_lost(worker, reason)
                 self._lose_outputs(lambda location: location.host == host)
+            case events.Tick(now):
+                self.tasks.speculate([*self.jobs.values(), *self.map_stages.values()], now)
+                self._emit(Demand(len(self.jobs), self.tasks.waiting()))
         while outcome := self.tasks.launch_next():
             if isinstance(outcome, Stage):
                 outcome.attempt += 1
@@ -201,11 +207,11 @@ class DAGScheduler:
                 )
 
     def _retry(self, stage: Stage, attempt: Attempt) -> None:
-        if isinstance(stage, ResultStage):
-            stage.result_bytes -= sum(map(len, attempt.blocks))
-        stage.add_pending([attempt.partition])
-        stage.pending.move_to_end(attempt.partition, last=False)
-        self.tasks.refresh(stage)
+        stage.drop_results(attempt)
+        if attempt.partition not in stage.running:  # as a speculative copy
+            stage.add_pending([attempt.partition])
+            stage.pending.move_to_end(attempt.partition, last=False)
+            self.tasks.refresh(stage)
 
     # Losses
 

@@ -16,7 +16,7 @@ from lineal.rdd.base import BaseRDD, lineage
 from lineal.rdd.dependencies import ShuffleDependency
 from lineal.scheduler.commands import CacheNotice, Command, Discard
 from lineal.scheduler.tasks import Stored, Updates
-from lineal.shuffle.reader import Location
+from lineal.shuffle.storage import Location
 
 Owner = BaseRDD | ShuffleDependency
 

@@ -72,6 +72,12 @@ class HostLost(NamedTuple):
     reason: str
 
 
+class Tick(NamedTuple):
+    """What time it is. Only an executor of several machines says, and only while jobs run."""
+
+    seconds: float
+
+
 Event = (
     JobSubmitted
     | JobCancelled
@@ -82,4 +88,5 @@ Event = (
     | WorkerAdded
     | WorkerLost
     | HostLost
+    | Tick
 )

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from queue import SimpleQueue
 
-from lineal.errors import JobCancelledError, JobFailedError, UsageError
+from lineal.errors import ClusterError, JobCancelledError, JobFailedError, UsageError
 from lineal.scheduler import commands, events
 from lineal.scheduler.backend import Executor, Printed
 from lineal.scheduler.commands import Failure, FinishJob, Notice
@@ -82,6 +82,8 @@ class SchedulerLoop:
         try:
             while not self._ended:
                 self._step()
+        except ClusterError as error:
+            self._ended = Failure(ClusterError, str(error))
         except Exception as error:
             self._ended = Failure(JobFailedError, f"its scheduler failed with {error!r}")
             sys.excepthook(type(error), error, error.__traceback__)

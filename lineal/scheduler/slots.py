@@ -25,6 +25,10 @@ class Slots:
         team = [worker, *islice(others, max(cores, most) - 1)]
         return team if len(team) >= cores else None
 
+    def team_away_from(self, host: str, cores: int) -> list[int] | None:
+        teams = (self.team(each, cores) for each in self.idle if self.hosts[each] != host)
+        return next(filter(None, teams), None)
+
     def take(self, workers: list[int]) -> None:
         for worker in workers:
             del self.idle[worker]

@@ -1,7 +1,8 @@
 """Stages, and the attempts at their tasks.
 
 A stage exists only while some job needs it. Each partition that it has yet to finish is in
-exactly one place: `pending`, `running`, or parked on another stage's attempt.
+exactly one place: `pending`, `running`, or parked on another stage's attempt. One that is running
+may have a second, speculative attempt in `copies`.
 """
 
 from __future__ import annotations
@@ -30,6 +31,8 @@ class Stage:
         self.parents: dict[ShuffleMapStage, None] = {}  # that it is waiting for
         self.pending: OrderedDict[int, None] = OrderedDict()
         self.running: dict[int, Attempt] = {}
+        self.copies: dict[int, Attempt] = {}
+        self.durations: list[float] = []  # of its tasks that succeeded, if it may speculate
         self.by_place: defaultdict[int | str, deque[int]] = defaultdict(deque)
         self.launches: Counter[int] = Counter()
         self.deaths: Counter[int] = Counter()
@@ -44,6 +47,9 @@ class Stage:
 
     def add_pending(self, partitions: Iterable[int]) -> None:
         self.pending.update((each, None) for each in partitions if each not in self.running)
+
+    def drop_results(self, attempt: Attempt) -> None:
+        """It will not count."""
 
     def plan_notice(self, is_cached: Callable[[BaseRDD], bool]) -> PlanNotice:
         writes = self.output.name if isinstance(self, ShuffleMapStage) else ""
@@ -87,6 +93,9 @@ class ResultStage(Stage):
     def missing(self) -> Iterable[int]:
         return (index for index in self.wanted if index not in self.results)
 
+    def drop_results(self, attempt: Attempt) -> None:
+        self.result_bytes -= sum(map(len, attempt.blocks))
+
     def start_over(self) -> None:
         self.results.clear()
         self.updates.clear()
@@ -96,8 +105,6 @@ class ResultStage(Stage):
 
 class Attempt:
     """One launch of a task. It is stale, and its answer is dropped, once its stage disowns it."""
-
-    __slots__ = ("blocks", "id", "parked", "partition", "stage", "stage_id", "workers", "writes")
 
     def __init__(
         self,
@@ -116,3 +123,7 @@ class Attempt:
         self.blocks: list[bytes] = []
         # Tasks that need a partition which this one is caching, and would compute it twice.
         self.parked: list[tuple[Stage, int]] = []
+        self.started: float | None = None  # the time of the first tick that it saw
+
+    def age(self, now: float) -> float:
+        return 0 if self.started is None else now - self.started

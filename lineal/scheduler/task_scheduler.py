@@ -1,19 +1,30 @@
 """Putting the pending tasks of ready stages on idle workers."""
 
 import itertools
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
 
 from lineal.scheduler.commands import Cancel, Command, Launch, Status, TaskNotice
 from lineal.scheduler.datasets import Dataset, Datasets
 from lineal.scheduler.events import TaskEnded, WorkerLost
 from lineal.scheduler.planning import Plan
 from lineal.scheduler.slots import Slots
+from lineal.scheduler.speculation import Speculation
 from lineal.scheduler.stages import Attempt, ShuffleMapStage, Stage
 from lineal.scheduler.tasks import Header, ResultTask, ShuffleMapTask, Task
 
 
 class TaskScheduler:
-    def __init__(self, emit: Callable[[Command], None], datasets: Datasets, cores: int) -> None:
+    def __init__(
+        self,
+        emit: Callable[[Command], None],
+        datasets: Datasets,
+        cores: int,
+        speculation: Speculation | None,
+    ) -> None:
+        self._speculation = speculation
+        self._now = 0.0  # at the last tick
+        self._untimed: list[Attempt] = []
         self._emit, self._datasets, self._cores = emit, datasets, cores
         self._ids = itertools.count()
         self.slots = Slots()
@@ -62,15 +73,44 @@ class TaskScheduler:
         del self.attempts[attempt.id]
         self.slots.give_back(attempt.workers)
         self._notify(attempt, status if attempt.stage else Status.CANCELLED, ending)
+        stage = attempt.stage
         self._disown(attempt)
+        if stage and self._speculation and status is Status.SUCCEEDED:
+            stage.durations.append(attempt.age(self._now))
+            if rival := stage.running.get(attempt.partition):
+                stage.drop_results(rival)
+                self._cancel([rival])
+
+    def waiting(self) -> dict[str, int]:
+        sites = Counter[str]()
+        for stage in self.ready:
+            sites[stage.site] += len(stage.pending)
+        return sites
+
+    def speculate(self, stages: Iterable[Stage], now: float) -> None:
+        """Start a copy of each slow task on another host, with the workers that are left over."""
+        if not self._speculation:
+            return
+        self._now = now
+        for attempt in self._untimed:
+            attempt.started = now
+        self._untimed.clear()
+        for stage in stages if self.slots.idle else ():
+            for slow in self._speculation.stragglers(stage, now):
+                team = self.slots.team_away_from(self.slots.hosts[slow.workers[0]], self._cores)
+                if team and not (plan := Plan(stage.rdd, slow.partition, self._datasets)).blocked:
+                    self._launch(stage, slow.partition, team, plan)
 
     def cancel_all(self, stage: Stage) -> None:
-        """Stop a stage's attempts. Their workers stay busy until they answer."""
-        for attempt in list(stage.running.values()):
-            self._emit(Cancel(attempt.workers[0], attempt.id))
-            self._disown(attempt)
+        self._cancel([*stage.copies.values(), *stage.running.values()])
         for attempt in set(self.caching.values()):
             attempt.parked = [task for task in attempt.parked if task[0] is not stage]
+
+    def _cancel(self, attempts: list[Attempt]) -> None:
+        """Their workers stay busy until they answer."""
+        for attempt in attempts:
+            self._emit(Cancel(attempt.workers[0], attempt.id))
+            self._disown(attempt)
 
     def _choose(self, stage: Stage) -> tuple[int, list[int]] | None:
         # Idle cores are shared among its tasks; none waits for more than it must have.
@@ -90,9 +130,13 @@ class TaskScheduler:
 
     def _launch(self, stage: Stage, partition: int, workers: list[int], plan: Plan) -> None:
         attempt = Attempt(next(self._ids), stage, partition, workers, plan.writes)
-        self.attempts[attempt.id] = stage.running[partition] = attempt
+        self.attempts[attempt.id] = attempt
+        (stage.copies if partition in stage.running else stage.running)[partition] = attempt
         self.slots.take(workers)
-        self.caching.update(dict.fromkeys(plan.writes, attempt))
+        if self._speculation:
+            self._untimed.append(attempt)
+        for write in plan.writes:
+            self.caching.setdefault(write, attempt)
         for cache, index in plan.reads:
             self._datasets.touch(cache, index)
 
@@ -107,16 +151,21 @@ class TaskScheduler:
             task = ShuffleMapTask(header, plan.instructions, stage.output.name, writer.key)
         else:
             task = ResultTask(header, plan.instructions)
-        self._emit(Launch(workers[0], task, plan.frozen, stage.job.job))
+        self._emit(Launch(workers[0], task, plan.frozen, stage.job.job, stage.site))
         self._notify(attempt, Status.RUNNING)
 
     def _disown(self, attempt: Attempt) -> None:
-        if attempt.stage is None:
+        if (owner := attempt.stage) is None:
             return
-        del attempt.stage.running[attempt.partition]
+        copy = owner.copies.pop(attempt.partition, None)
+        if copy is None:
+            del owner.running[attempt.partition]
+        elif copy is not attempt:
+            owner.running[attempt.partition] = copy
         attempt.stage = None
         for write in attempt.writes:
-            del self.caching[write]
+            if self.caching.get(write) is attempt:
+                del self.caching[write]
         for stage, partition in attempt.parked:
             stage.add_pending([partition])
             self.refresh(stage)

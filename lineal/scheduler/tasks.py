@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from lineal.shuffle.reader import Location
+from lineal.shuffle.storage import Location
 
 # What a task added to each accumulator, pickled; empty if nothing.
 Updates = bytes
@@ -71,7 +71,7 @@ class Environment(NamedTuple):
     path: list[str]
     directory: str
     properties: dict[str, str]
-    added_files: int
+    added_files: tuple[str, ...]
     as_pyspark: bool
 
 

@@ -135,7 +135,7 @@ def creating(path: str, partitions: int) -> Iterator[BlockWriter]:
             file.close()
 
 
-def read_blocks(source: BlockFile, partition: int) -> Iterator[bytes]:
+def read_blocks(source: BlockFile, partition: int, skip: int = 0) -> Iterator[bytes]:
     """One partition's blocks in the order written. Raises `OSError` if any is lost or damaged."""
     slotted = range(source.partitions) if source.filled is None else source.filled
     if partition not in slotted:
@@ -145,7 +145,8 @@ def read_blocks(source: BlockFile, partition: int) -> Iterator[bytes]:
         slot = file.read(_EXTENT.size)
         if len(slot) < _EXTENT.size:
             raise DamagedError("the file is cut short")
-        for extent in _EXTENT.iter_unpack(_read(file, source.size, *_EXTENT.unpack(slot))):
+        entries = _read(file, source.size, *_EXTENT.unpack(slot))
+        for extent in _EXTENT.iter_unpack(entries[skip * _EXTENT.size :]):
             yield _read(file, source.size, *extent)
 
 

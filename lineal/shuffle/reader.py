@@ -2,32 +2,10 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
-from typing import NamedTuple
 
 from lineal.pipeline.pairs import Batch
 from lineal.pipeline.records import Records
-from lineal.shuffle.blocks import BlockFile
-from lineal.shuffle.packing import unpacked
-
-# Gives one partition's blocks of a file on some host, and raises OSError if it cannot.
-Fetch = Callable[[str, BlockFile, int], Iterator[bytes]]
-
-
-class Location(NamedTuple):
-    """Where one stored partition is: a map output, or a cached partition."""
-
-    dataset: str
-    partition: int
-    host: str
-    file: BlockFile
-
-
-class FetchError(BaseException):
-    """Stored input is gone. Not an `Exception`, which the user's code around it might catch."""
-
-    def __init__(self, lost: list[Location], reason: str) -> None:
-        super().__init__(reason)
-        self.lost = lost
+from lineal.shuffle.storage import Location
 
 
 class MapOutputs:
@@ -83,31 +61,3 @@ class ShuffleInput(Records):
 
     def slice(self, number: int) -> Records:
         return Records(self._read, self._locations, number * self.reducers + self._partition)
-
-
-def read(
-    fetch: Fetch, errors: list[FetchError], locations: Sequence[Location], partition: int
-) -> Iterator[Batch]:
-    """Batches from each location in turn, with one file open. A failure is noted in `errors`."""
-    for position, location in enumerate(locations):
-        blocks = fetch(location.host, location.file, partition)
-        while True:
-            try:
-                block = next(blocks, None)
-            except OSError as error:
-                # Files are often lost together, and one report of all saves a round for each.
-                rest = [x for x in locations[position + 1 :] if not _readable(x, partition, fetch)]
-                reason = f"{location.file.path}: {error.strerror or error}"
-                errors.append(FetchError([location, *rest], reason))
-                raise errors[-1] from None
-            if block is None:
-                break
-            yield unpacked(block)
-
-
-def _readable(location: Location, partition: int, fetch: Fetch) -> bool:
-    try:
-        next(fetch(location.host, location.file, partition), None)
-    except OSError:
-        return False
-    return True

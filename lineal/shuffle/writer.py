@@ -63,7 +63,8 @@ def check_witness(witness: bytes) -> None:
         raise UsageError(
             f"workers may disagree on the hash of keys of type {names}, so equal keys could be "
             "kept apart. A __hash__ must not depend on an address: id(), a class, or None before "
-            "Python 3.12. Use a tuple or a frozen dataclass as the key"
+            "Python 3.12, which is why a cluster needs 3.12 for such keys. Or use a tuple or a "
+            "frozen dataclass as the key"
         )
 
 

@@ -1,8 +1,8 @@
 """`spark.conf`."""
 
-from collections.abc import Mapping
 from typing import Any
 
+from lineal.context.core import SparkContext
 from lineal.sql.errors import SparkNoSuchElementException
 from lineal.sql.settings import Settings, default_of, settings_of
 
@@ -14,8 +14,8 @@ def as_text(value: Any) -> str:
 class RuntimeConfig:
     """A session's settings. Those of the engine were fixed when its context started."""
 
-    def __init__(self, values: Mapping[str, str], parallelism: int) -> None:
-        self._values, self._parallelism = dict(values), parallelism
+    def __init__(self, context: SparkContext) -> None:
+        self._values, self._engine = dict(context.getConf().getAll()), context._engine
         self._read: Settings | None = None
 
     def set(self, key: str, value: Any) -> None:
@@ -27,7 +27,7 @@ class RuntimeConfig:
         """
         values = self._values | {key: as_text(value)}
         if key.startswith("spark.sql."):
-            self._read = settings_of(values, self._parallelism)  # which refuses a bad value
+            self._read = settings_of(values)  # which refuses a bad value
         self._values = values
 
     def get(self, key: str, *fallback: str | None, **named: str | None) -> str | None:
@@ -62,12 +62,15 @@ class RuntimeConfig:
     def getAll(self) -> dict[str, str]:
         """All that are set.
 
-        >>> spark.conf.getAll["spark.master"]
-        'local[2]'
+        >>> spark.conf.getAll["spark.app.name"]
+        'tests'
         """
         return dict(self._values)
 
     @property
     def _settings(self) -> Settings:
-        self._read = self._read or settings_of(self._values, self._parallelism)
+        self._read = self._read or settings_of(self._values)
+        now = self._engine.parallelism, self._engine.on_cluster  # a cluster's size changes
+        if now != (self._read.parallelism, self._read.on_cluster):
+            self._read = self._read._replace(parallelism=now[0], on_cluster=now[1])
         return self._read

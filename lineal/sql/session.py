@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from lineal.conf import SparkConf
 from lineal.context.core import SparkContext
+from lineal.masters import master_text
 from lineal.sql.conf import RuntimeConfig, as_text
 from lineal.sql.errors import PySparkRuntimeError
 from lineal.sql.extra import require_extra
@@ -45,8 +46,9 @@ class Builder:
         self._options.update((name, as_text(setting)) for name, setting in pairs)
         return self
 
-    def master(self, master: str) -> Builder:
-        return self.config("spark.master", master)
+    def master(self, master: Any) -> Builder:
+        """Its address, or a `distributed.Client`."""
+        return self.config("spark.master", master_text(master))
 
     def appName(self, name: str) -> Builder:
         return self.config("spark.app.name", name)
@@ -96,9 +98,7 @@ class SparkSession:
 
     def __init__(self, sparkContext: SparkContext) -> None:
         self.sparkContext = sparkContext
-        self.conf = RuntimeConfig(
-            dict(sparkContext.getConf().getAll()), sparkContext.defaultParallelism
-        )
+        self.conf = RuntimeConfig(sparkContext)
         SparkSession._active = self
 
     @classmethod

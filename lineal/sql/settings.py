@@ -1,10 +1,10 @@
 """What a session's configuration means to the query compiler."""
 
-import os
 import time
 from collections.abc import Callable, Mapping
 from typing import NamedTuple, TypeVar
 
+from lineal.resources import zone_name
 from lineal.sizes import parse_size
 from lineal.sql.errors import IllegalArgumentException, UnsupportedOperationException
 
@@ -69,13 +69,14 @@ class Settings(NamedTuple):
     excluded_rules: frozenset[str] = frozenset()
     parallelism: int = 1
     last_key_wins: bool = False
+    on_cluster: bool = False
     database: str = "default"  # the current one
 
     def same_name(self, a: str, b: str) -> bool:
         return a == b if self.case_sensitive else a.lower() == b.lower()
 
 
-def settings_of(conf: Mapping[str, str], parallelism: int) -> Settings:
+def settings_of(conf: Mapping[str, str]) -> Settings:
     for key, value in conf.items():
         legacy = key.startswith("spark.sql.legacy.") and "Rebase" not in key
         allowed = _FIXED.get(key, "false" if legacy else None)
@@ -105,7 +106,6 @@ def settings_of(conf: Mapping[str, str], parallelism: int) -> Settings:
         ),
         read("shuffle.partitions", _count) if SHUFFLE_PARTITIONS in conf else None,
         read("optimizer.excludedRules", lambda text: frozenset(text.replace(",", " ").split())),
-        parallelism,
         last_key_wins=read("mapKeyDedupPolicy", _last_wins),
     )
 
@@ -140,8 +140,7 @@ def _zone(name: str) -> str:
 
 
 def _machine_zone() -> str:
-    name = os.environ.get("TZ", "").lstrip(":") or os.path.realpath("/etc/localtime")
     try:
-        return _zone(name.rpartition("zoneinfo/")[2])
+        return _zone(zone_name())
     except ValueError:
         return time.strftime("%z")

@@ -8,8 +8,11 @@ from lineal import InheritableThread, SparkContext, SparkFiles, TaskContext
 from lineal.errors import JobFailedError, SerializationError, UnsupportedError
 from lineal.sql import SparkSession
 
+pytestmark = pytest.mark.on_both_executors
+
 
 @pytest.mark.parametrize(("master", "workers"), [("local", 1), ("local[3]", 3), ("local[2, 4]", 2)])
+@pytest.mark.local_only
 def test_the_master_says_how_many_workers(make_context, master, workers):
     assert make_context(master).defaultParallelism == workers
 
@@ -32,12 +35,14 @@ def test_the_master_says_how_many_workers(make_context, master, workers):
         ("local", {"spark.local.dir": os.devnull}, OSError, "spark.local.dir"),
     ],
 )
+@pytest.mark.local_only
 def test_a_bad_setting_is_refused_and_leaves_no_context(make_context, master, conf, error, message):
     with pytest.raises(error, match=message):
         make_context(master, conf)
     assert SparkContext._active_spark_context is None
 
 
+@pytest.mark.local_only
 def test_settings_reach_shuffles_and_tasks(make_context):
     settings = {"spark.default.parallelism": 5, "spark.executorEnv.COLOUR": "red"}
     sc = make_context(conf=settings | {"spark.task.cpus": 2, "spark.executor.memory": "99g"})

@@ -15,7 +15,9 @@ import pytest
 from lineal import TaskContext
 from lineal.errors import JobFailedError, RecomputedError
 from tests import observing
-from tests.observing import Watcher, eventually, first_time, kill_workers, scratch, stored
+from tests.observing import Scratch, Watcher, eventually, first_time, kill_workers, stored
+
+pytestmark = pytest.mark.on_both_executors
 
 MANNERS = {
     "kill": lambda: os.kill(os.getpid(), signal.SIGKILL),
@@ -88,6 +90,7 @@ def test_a_partition_that_always_kills_its_worker_is_given_up(sc):
     assert sc.range(3).count() == 3
 
 
+@pytest.mark.local_only
 def test_a_task_killed_for_memory_is_reported_as_that(make_context, monkeypatch):
     kills = iter(range(100))
     monkeypatch.setattr("lineal.executor.pool.out_of_memory_kills", lambda: next(kills))
@@ -127,7 +130,7 @@ def test_a_damaged_shuffle_file_reruns_only_its_map_task(make_context, damage, a
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_a_file_damaged_during_a_job_spares_the_finished_reducers(make_context, tmp_path, damage):
     sc = make_context("local")
-    directory = scratch(sc)
+    directory = Scratch(sc)
 
     def vandalise(index, records):
         yield from records
@@ -180,7 +183,7 @@ UNSTEADY = {
 @pytest.mark.parametrize("pipeline", UNSTEADY)
 def test_output_that_differs_when_recomputed_never_mixes(make_context, tmp_path, pipeline):
     sc = make_context("local")
-    directory, seen = scratch(sc), sc.accumulator(0)
+    directory, seen = Scratch(sc), sc.accumulator(0)
 
     def vandalise(index, records):
         yield from records
@@ -236,9 +239,9 @@ def test_what_is_unreachable_is_freed_without_a_collection(make_context):
             assert rdd.count() == 50
         del table
         assert rdd.sortByKey().count() == 50
-        eventually(lambda: len(list(scratch(sc).iterdir())) == 4)
+        eventually(lambda: len(Scratch(sc).names()) == 4)
         del rdd
-        eventually(lambda: [path.name for path in scratch(sc).iterdir()] == ["files"])
+        eventually(lambda: Scratch(sc).names() == ["files"])
     finally:
         gc.enable()
     assert not sc._engine.loop.scheduler.datasets.by_name
@@ -291,6 +294,7 @@ def test_open_files_stay_bounded_with_many_partitions(run_script):
     )
 
 
+@pytest.mark.local_only
 def test_descriptors_and_objects_are_flat_over_many_jobs(make_context):
     sc = make_context()
 

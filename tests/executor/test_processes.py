@@ -18,6 +18,8 @@ from lineal import SparkContext
 from lineal.errors import JobCancelledError, JobFailedError, SerializationError
 from tests.observing import alive, eventually, stored, worker_pids
 
+pytestmark = pytest.mark.on_both_executors
+
 ROOT = str(Path(__file__).parents[2])
 
 UNGUARDED = """
@@ -236,6 +238,7 @@ def test_eight_threads_each_see_their_own_broadcast(sc):
 
 
 @pytest.mark.parametrize(("chosen", "threads"), [(None, 1), ("2", 2)])
+@pytest.mark.local_only
 def test_numpy_gets_one_thread_unless_the_user_chose(make_context, monkeypatch, chosen, threads):
     for library in ("OMP", "OPENBLAS"):
         monkeypatch.delenv(f"{library}_NUM_THREADS", raising=False)

@@ -1,6 +1,7 @@
 """Equal keys meet, whichever process hashed them."""
 
 import math
+import sys
 from collections import Counter, namedtuple
 from operator import add
 
@@ -8,6 +9,8 @@ import pytest
 
 from lineal.errors import JobFailedError
 from tests.observing import kill_workers
+
+pytestmark = pytest.mark.on_both_executors
 
 SEPARATE = {"spark.python.use.daemon": "false"}  # forks share addresses, which hides faults
 
@@ -104,9 +107,20 @@ def own_hash(of):
     return Key
 
 
+@pytest.mark.local_only
 def test_a_key_with_its_own_hash_works(sc):
     Key = own_hash(lambda key: (key.name, None))
     assert sc.range(100, numSlices=5).map(lambda n: Key(n % 10)).distinct().count() == 10
+
+
+def test_machines_agree_on_a_users_hash_or_refuse_it(make_context):
+    Key = own_hash(lambda key: (key.name, None))
+    keys = make_context(conf=SEPARATE).range(100, numSlices=20).map(lambda n: Key(n % 10))
+    if sys.version_info >= (3, 12):
+        assert keys.distinct().count() == 10
+    else:
+        with pytest.raises(JobFailedError, match=r"cluster needs 3\.12"):
+            keys.distinct().count()
 
 
 def test_a_hash_that_depends_on_an_address_is_refused(make_context):

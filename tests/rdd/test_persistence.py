@@ -9,6 +9,8 @@ from lineal import StorageLevel
 from lineal.errors import JobFailedError, UsageError
 from tests.observing import Watcher, eventually, flip, kill_workers, stored
 
+pytestmark = pytest.mark.on_both_executors
+
 
 def counted(sc, records=100, size=1):
     calls = sc.accumulator(0)
@@ -83,7 +85,7 @@ def test_a_lost_checkpoint_is_an_error(sc, tmp_path):
     (rdd := sc.range(9)).checkpoint()
     rdd.count()
     shutil.rmtree(rdd.getCheckpointFile().removeprefix("file:"))
-    with pytest.raises(JobFailedError, match=r"checkpoint .* is lost"):
+    with pytest.raises(JobFailedError, match=r"checkpoint is lost.*part-0"):
         rdd.count()
 
 

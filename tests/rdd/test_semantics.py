@@ -12,6 +12,8 @@ import pytest
 from lineal.errors import JobFailedError, UnsupportedError, UsageError
 from tests.observing import Watcher
 
+pytestmark = pytest.mark.on_both_executors
+
 
 def append(items, item):
     items.append(item)
@@ -185,6 +187,7 @@ def test_two_thousand_unions(sc):
 
 @pytest.mark.parametrize("step", ["mapValues", "map"])
 @pytest.mark.parametrize("act_each_round", [False, True])
+@pytest.mark.local_only
 def test_a_thousand_cached_rounds_run_each_task_once(sc, step, act_each_round):
     pairs, watcher = sc.parallelize([(0, 0), (1, 0)], 2), Watcher(sc)
     more = {"mapValues": lambda n: n + 1, "map": lambda kv: (kv[0], kv[1] + 1)}[step]

@@ -9,7 +9,7 @@ from lineal.rdd.partitioners import HashPartitioner
 from lineal.scheduler import commands, events, tasks
 from lineal.scheduler.dag_scheduler import DAGScheduler, Limits
 from lineal.shuffle.blocks import BlockFile
-from lineal.shuffle.reader import Location
+from lineal.shuffle.storage import Location
 from lineal.shuffle.writer import ShuffleWriter
 from lineal.storagelevel import StorageLevel
 

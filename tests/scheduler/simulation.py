@@ -16,6 +16,7 @@ from lineal.errors import JobCancelledError, RecomputedError
 from lineal.rdd.narrow import CoalescedRDD, UnionRDD
 from lineal.scheduler import commands, events, tasks
 from lineal.scheduler.dag_scheduler import DAGScheduler, Limits
+from lineal.scheduler.speculation import Speculation
 from lineal.storagelevel import StorageLevel
 from tests.scheduler import harness
 
@@ -36,7 +37,12 @@ class Simulation:
         rng = self.rng = random.Random(seed)
         # An evicted partition is a new computation by design, so only steady lineages evict.
         evicting = rng.random() < 0.2
-        limits = Limits(exceptions=rng.choice([1, 3]), cache_bytes=lambda: 450 if evicting else 1e9)
+        limits = Limits(
+            exceptions=rng.choice([1, 3]),
+            cache_bytes=lambda: 450 if evicting else 1e9,
+            speculation=rng.choice([None, Speculation(0, 0, 0)]),
+        )
+        self.seconds = 0
         self.scheduler = DAGScheduler(limits, lambda name: None)
         self.evicting = evicting
         self.rdds = self._lineage()
@@ -83,6 +89,7 @@ class Simulation:
             moves += [self._deliver] * 3 * bool(self.in_flight)
             if not moves:
                 break
+            moves.append(self._tick)
             if self.faults and self.rng.random() < 0.15:
                 self.faults -= 1
                 moves = [self._kill, self._lose_host, self._cancel, self._haunt, self._raise]
@@ -150,6 +157,11 @@ class Simulation:
         request = harness.submission(len(self.jobs), rdd, partitions, earlier and earlier.epoch)
         self.jobs[request.job] = request, earlier
         self._send(request)
+
+    def _tick(self):
+        for _ in range(2):  # the first only notes which tasks have started
+            self.seconds += 1
+            self._send(events.Tick(self.seconds))
 
     def _run_task(self, outcome=None):
         worker = self.rng.choice(list(self.running))

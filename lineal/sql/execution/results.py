@@ -1,7 +1,7 @@
 """Bringing a query's batches to the driver.
 
 A few go with the task's answer. More go through a scratch file, since the way through a worker's
-pipe copies each byte half a dozen times.
+pipe copies each byte half a dozen times. A cluster has no such file, so there all take that way.
 """
 
 import os
@@ -27,7 +27,7 @@ _INLINE_BYTES = 256 << 10
 
 def collected(engine: Engine, batches: BaseRDD, schema: pa.Schema) -> list[pa.RecordBatch]:
     directory = os.path.join(engine.scratch, f"result-{os.urandom(8).hex()}")
-    send = partial(_sent, directory, engine.result_bytes)
+    send = partial(_sent, None if engine.on_cluster else directory, engine.result_bytes)
     try:
         parts = engine.submit(BatchesRDD("collect", [batches], send)).records()
         _check(sum(os.path.getsize(x) for x in parts if isinstance(x, str)), engine.result_bytes)
@@ -36,10 +36,12 @@ def collected(engine: Engine, batches: BaseRDD, schema: pa.Schema) -> list[pa.Re
         shutil.rmtree(directory, ignore_errors=True)
 
 
-def _sent(directory: str, limit: int, index: int, records: Records) -> Iterator[list[bytes | str]]:
+def _sent(
+    directory: str | None, limit: int, index: int, records: Records
+) -> Iterator[list[bytes | str]]:
     batches, size = (each for each in records if each.num_rows), 0
     for batch in batches:
-        if (size := size + batch.nbytes) > _INLINE_BYTES:
+        if (size := size + batch.nbytes) > _INLINE_BYTES and directory:
             yield [_written(directory, limit, batch, batches)]
         else:
             yield [encoded(batch)]

@@ -67,7 +67,7 @@ class StageBuilder:
         query, inputs = generate(plan, columns)
         large = any(getattr(each, "large", False) for each in inputs)
         name = " > ".join(dict.fromkeys(map(heading, _from_inputs(plan))))
-        rdd = KernelRDD(name, query, feeds, self._engine.workers if large else 1)
+        rdd = KernelRDD(name, query, feeds, self._engine.most_cores if large else 1)
         if meters := self.meters:
             numbers = [meters.numbers[each] for each in inputs]
             rdd.metering = Metering(meters.tag(rdd, plan), meters.skeleton(plan), numbers)

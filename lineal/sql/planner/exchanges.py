@@ -1,7 +1,8 @@
 """When data has to move, and into how many partitions.
 
 With adaptive execution, data that nobody sees the partitions of goes to one task, which holds all
-cores. A single partition satisfies every distribution, so little has to move at all.
+cores. A single partition satisfies every distribution, so little has to move at all. On a cluster
+that would leave all machines but one idle, so there only small data goes to one task.
 """
 
 import math
@@ -35,8 +36,10 @@ class Exchanges:
             self._tiny[plan] = few and False not in [self.is_tiny(x) for x in plan.children]
         return self._tiny[plan]
 
-    def spreads(self, plan: Plan, seen: bool) -> bool:
+    def spreads(self, plan: Plan, seen: bool, *moved: Plan) -> bool:
         """Whether a node that brings rows together is to give several partitions."""
+        if self.settings.on_cluster and not all(map(self.is_small, moved)):
+            return True
         return not self.settings.adaptive or (seen and not self.is_small(plan))
 
     def count(self, seen: bool, *inputs: Plan) -> int:
@@ -67,6 +70,6 @@ class Exchanges:
         """As `node` needs them: with equal keys in one partition."""
         if rows.is_clustered(keys):
             return rows
-        if keys and self.spreads(node, seen):
+        if keys and self.spreads(node, seen, like):
             return self.shuffled(rows, "hash", keys, self.count(seen, like))
         return self.gathered(rows, like)

@@ -43,7 +43,12 @@ def plan_join(planner: Planner, node: p.Join, seen: bool) -> Planned:
             and not planner.is_small(node.right)
         )
     together = all(each.count == 1 for each in sides)
-    if together or build is not None or not keys[LEFT] or not planner.spreads(node, seen):
+    if (
+        together
+        or build is not None
+        or not keys[LEFT]
+        or not planner.spreads(node, seen, *node.children)
+    ):
         sides = [planner.gathered(rows, like) for rows, like in zip(sides, node.children)]
         return Planned(_joined(planner, node, sides, "", build_left), 1)
 

@@ -59,7 +59,7 @@ class Planner(Exchanges):
     def _scan(self, node: p.Scan, seen: bool) -> Planned:
         if self.settings.adaptive and not seen:
             small = self.is_small(node)
-            if small or node.source.is_native(node.request):
+            if small or (not self.settings.on_cluster and node.source.is_native(node.request)):
                 fields = node.source, node.attributes, node.columns, node.predicates, node.limit
                 return Planned(x.WholeScan(*fields, large=not small), 1)
         return Planned(node)
@@ -91,7 +91,11 @@ class Planner(Exchanges):
             return self.plan(node.child, True).under(self._sorting(node, False))
         rows = self.input(node, node.child, seen)
         visible = seen or self.settings.shuffle_partitions
-        if rows.count != 1 and self.spreads(node, seen) and (visible or not self.is_small(node)):
+        if (
+            rows.count != 1
+            and self.spreads(node, seen, node)
+            and (visible or not self.is_small(node))
+        ):
             return self.shuffled(rows, "range", node.order, self.count(seen, node)).under(node)
         return self.gathered(rows, node).under(self._sorting(node, True))
 

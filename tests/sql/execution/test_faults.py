@@ -10,7 +10,9 @@ from lineal.errors import JobCancelledError
 from lineal.scheduler.commands import Status, TaskNotice
 from lineal.sql import SparkSession
 from lineal.sql.errors import ArithmeticException, PythonException, QueryExecutionException
-from tests.observing import Watcher, delete, eventually, flip, scratch, stored, worker_pids
+from tests.observing import Scratch, Watcher, delete, eventually, flip, stored, worker_pids
+
+pytestmark = pytest.mark.on_both_executors
 
 QUERY = """SELECT count(*), sum(n), sum(total) FROM (
     SELECT a.id % 100000, count(*) n, sum(b.id) total
@@ -108,4 +110,4 @@ def test_a_large_result_is_whole_and_bounded_and_leaves_no_file(make_context):
     for partitions in 1, 4:
         with pytest.raises(QueryExecutionException, match="maxResultSize"):
             SparkSession(sc).range(0, 4 * 10**6, 1, partitions).collect()
-    assert not list(scratch(sc).glob("result-*"))
+    assert not Scratch(sc).glob("result-*")

@@ -1,0 +1,73 @@
+"""How a task reaches stored files: its own machine's, those of others, and the driver's."""
+
+from collections.abc import Iterator, Sequence
+from typing import ClassVar, NamedTuple
+
+from lineal.shuffle.blocks import BlockFile, read_blocks
+
+
+class Location(NamedTuple):
+    """Where one stored partition is: a map output, or a cached partition."""
+
+    dataset: str
+    partition: int
+    host: str
+    file: BlockFile
+
+
+class FetchError(BaseException):
+    """Stored input is gone. Not an `Exception`, which the user's code around it might catch."""
+
+    def __init__(self, lost: list[Location], reason: str) -> None:
+        super().__init__(reason)
+        self.lost = lost
+
+
+class Storage:
+    """On one machine, where the driver and all workers share a scratch directory."""
+
+    # This process's. A worker replaces it as it starts.
+    current: ClassVar["Storage"]
+
+    def __init__(self, host: str, scratch: str) -> None:
+        self.host, self.scratch = host, scratch
+
+    def blocks(self, locations: Sequence[Location], partition: int) -> Iterator[bytes]:
+        """One partition of each location in turn. Raises `FetchError`."""
+        sources = self._sources(locations, partition)
+        for position, (location, blocks) in enumerate(zip(locations, sources)):
+            try:
+                yield from blocks
+            except OSError as error:
+                # Files are often lost together, and one report of all saves a round for each.
+                rest = self._unreadable(locations[position + 1 :], partition)
+                reason = f"{location.file.path}: {error.strerror or error}"
+                raise FetchError([location, *rest], reason) from None
+
+    def copy_of(self, path: str) -> str:
+        """Where this process can read what the driver has at a path in its scratch directory."""
+        return path
+
+    def import_path(self, of_driver: list[str]) -> list[str]:
+        return of_driver
+
+    def advice(self, error: BaseException) -> str | None:
+        """What a task's error may have to do with where the task ran."""
+        return None
+
+    def _sources(self, locations: Sequence[Location], partition: int) -> Iterator[Iterator[bytes]]:
+        return (read_blocks(each.file, partition) for each in locations)
+
+    def _unreadable(self, locations: Sequence[Location], partition: int) -> list[Location]:
+        return [each for each in locations if not _readable(each.file, partition)]
+
+
+def _readable(file: BlockFile, partition: int) -> bool:
+    try:
+        next(read_blocks(file, partition), None)
+    except OSError:
+        return False
+    return True
+
+
+Storage.current = Storage("", "")
