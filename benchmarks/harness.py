@@ -146,6 +146,12 @@ def _context(name, settings):
         yield (session := session.getOrCreate())
         session.stop()
         server.stop()
+    elif name == "dask" and settings:
+        import dask.bag
+        import distributed
+
+        with distributed.Client(settings["address"]):
+            yield dask.bag
     elif name == "dask":
         import multiprocessing
         from concurrent.futures import ProcessPoolExecutor
@@ -163,7 +169,8 @@ def _context(name, settings):
         engine = importlib.import_module(name)
         conf = engine.SparkConf().setAll(settings.items())
         conf.setIfMissing("spark.ui.enabled", "false").set("spark.ui.showConsoleProgress", "false")
-        with engine.SparkContext(f"local[{CORES}]", "benchmark", conf=conf) as sc:
+        conf.setIfMissing("spark.master", f"local[{CORES}]")
+        with engine.SparkContext(appName="benchmark", conf=conf) as sc:
             yield sc
 
 

@@ -10,6 +10,7 @@ import signal
 import socket
 import subprocess
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any, Protocol
@@ -19,6 +20,8 @@ from lineal.callsite import PACKAGE_DIRECTORY
 _ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMEXPR")
 # For glibc. Large hash tables are read at random, and miss in the page tables too.
 _HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+
+Variables = Mapping[str, str | None]  # None unsets one
 
 
 class Launcher(Protocol):
@@ -33,11 +36,11 @@ class Launcher(Protocol):
     def close(self) -> None: ...
 
 
-def _interpreter(
-    module: str, variables: dict[str, str], argument: str, **options: Any
-) -> "Process":
+def _interpreter(module: str, variables: Variables, argument: str, **options: Any) -> "Process":
     threads = {f"{library}_NUM_THREADS": "1" for library in _ONE_THREAD}
-    chosen = os.environ | variables
+    chosen = {
+        name: value for name, value in {**os.environ, **variables}.items() if value is not None
+    }
     if "OMP_NUM_THREADS" in chosen:  # which the others follow unless they are set
         threads = {}
     home = os.path.dirname(os.path.dirname(PACKAGE_DIRECTORY))
@@ -57,7 +60,7 @@ Process = subprocess.Popen[bytes]
 class Template:
     """Asks `executor.template` for forks of itself, and replaces it if it dies."""
 
-    def __init__(self, variables: dict[str, str], scratch: str) -> None:
+    def __init__(self, variables: Variables, scratch: str) -> None:
         self._variables, self._scratch = variables, scratch
         self._open()
 
@@ -108,7 +111,7 @@ class Template:
 class Interpreters:
     """Slower to start and unable to interrupt a task, but needs nothing of POSIX."""
 
-    def __init__(self, variables: dict[str, str]) -> None:
+    def __init__(self, variables: Variables) -> None:
         self._variables = variables
         self._processes: dict[int, Process] = {}
 

@@ -23,7 +23,7 @@ from multiprocessing.connection import Connection
 
 from lineal.errors import LinealError
 from lineal.executor import scratch
-from lineal.executor.launchers import Interpreters, Launcher, Template
+from lineal.executor.launchers import Interpreters, Launcher, Template, Variables
 from lineal.executor.messages import Forget, Hello, Run, WorkerSettings, Wrote
 from lineal.memory import default_budget
 from lineal.resources import out_of_memory_kills
@@ -51,7 +51,7 @@ class LocalPool:
         self,
         settings: WorkerSettings,
         directory: scratch.Scratch,
-        variables: dict[str, str],
+        variables: Variables,
         fork: bool,
     ) -> None:
         self._settings, self._scratch = settings, directory

@@ -27,7 +27,7 @@ from lineal.shuffle.blocks import creating
 from lineal.shuffle.encoding import encode
 from lineal.shuffle.packing import unpacked
 from lineal.shuffle.spill import shallow
-from lineal.shuffle.storage import FetchError, Location, Storage
+from lineal.shuffle.storage import Fetcher, FetchError, Location, Storage
 from lineal.shuffle.writer import ShuffleWriter, check_witness
 from lineal.taskcontext import Meter, TaskContext
 
@@ -99,10 +99,12 @@ class _Attempt:
         self.fetch_errors: list[FetchError] = []
         self.meter = Meter()
         self._used: set[int] = set()
+        self._fetchers: dict[int, Fetcher] = {}
 
     def run(self, task: tasks.Task) -> tasks.Succeeded:
         header = self._header = task.header
         steps = task.instructions
+        self._runs = _runs_of_reducers(steps)
         readings = Counter(i for s in steps if isinstance(s, tasks.Compute) for i in s.inputs)
         self._rereads = any(n > 1 and type(steps[i]) is tasks.Compute for i, n in readings.items())
         environment: tasks.Environment = self._load(header.environment)
@@ -156,16 +158,19 @@ class _Attempt:
                     for witness in witnesses:
                         check_witness(witness)
                     self._runner.outputs[outputs] = reader.MapOutputs(locations, reducers)
-                found = self._runner.outputs[outputs].of(partition)
-                read = partial(_read, self._storage, self.fetch_errors, self.meter)
-                return reader.ShuffleInput(read, found, partition, reducers)
+                listed = self._runner.outputs[outputs]
+                run = self._runs[len(values)]
+                if partition == run[0]:
+                    self._fetchers[outputs] = self._storage.fetcher(listed.readings(run))
+                read = partial(_read, self._fetchers[outputs], self.fetch_errors, self.meter)
+                return reader.ShuffleInput(read, listed.of(partition), partition, reducers)
             case tasks.ReadCache(location):
                 return self._cached(location)
             case tasks.WriteCache():
                 return self._cached(self._write(instruction, values[instruction.input], context))
 
     def _cached(self, location: Location) -> Records:
-        read = partial(_read, self._storage, self.fetch_errors, Meter())
+        read = partial(_read, self._storage.fetcher([(location, 0)]), self.fetch_errors, Meter())
         return Records(_read_cached, self._runner.objects, read, location)
 
     def _write(self, target: tasks.WriteCache, records: Records, context: TaskContext) -> Location:
@@ -189,15 +194,28 @@ class _Attempt:
         return location
 
 
+def _runs_of_reducers(steps: list[tasks.Instruction]) -> dict[int, list[int]]:
+    """For each reading of a shuffle, all the rising partitions of it that are read in a row."""
+    runs: dict[int, list[int]] = {}
+    latest: dict[int, list[int]] = {}
+    for position, step in enumerate(steps):
+        if isinstance(step, tasks.ReadShuffle):
+            if step.outputs not in latest or latest[step.outputs][-1] >= step.partition:
+                latest[step.outputs] = []
+            runs[position] = latest[step.outputs]
+            runs[position].append(step.partition)
+    return runs
+
+
 def _read(
-    storage: Storage,
+    fetcher: Fetcher,
     errors: list[FetchError],
     meter: Meter,
     locations: Sequence[Location],
     partition: int,
 ) -> Iterator[Batch]:
     try:
-        for block in storage.blocks(locations, partition):
+        for block in fetcher.blocks(locations, partition):
             batch = unpacked(block)
             meter.read_bytes += len(block)
             meter.read_records += len(batch)

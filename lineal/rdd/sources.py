@@ -96,7 +96,7 @@ def _restored(location: Location) -> Chunks:
     storage = Storage.current
     try:
         here = location._replace(host=location.host or storage.host)
-        yield from map(unpacked, storage.blocks([here], 0))
+        yield from map(unpacked, storage.fetcher([(here, 0)]).blocks([here], 0))
     except FetchError as error:
         raise StorageError(
             f"a checkpoint is lost, and no lineage is left to compute it from ({error})"

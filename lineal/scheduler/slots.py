@@ -1,5 +1,6 @@
 """Which workers there are, and which of them are free."""
 
+from collections.abc import Iterator
 from itertools import islice
 
 
@@ -25,9 +26,9 @@ class Slots:
         team = [worker, *islice(others, max(cores, most) - 1)]
         return team if len(team) >= cores else None
 
-    def team_away_from(self, host: str, cores: int) -> list[int] | None:
-        teams = (self.team(each, cores) for each in self.idle if self.hosts[each] != host)
-        return next(filter(None, teams), None)
+    def teams(self, cores: int, most: int = 1) -> Iterator[list[int]]:
+        """One for each idle worker that can lead one."""
+        return filter(None, (self.team(each, cores, most) for each in self.idle))
 
     def take(self, workers: list[int]) -> None:
         for worker in workers:

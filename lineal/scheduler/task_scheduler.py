@@ -97,7 +97,8 @@ class TaskScheduler:
         self._untimed.clear()
         for stage in stages if self.slots.idle else ():
             for slow in self._speculation.stragglers(stage, now):
-                team = self.slots.team_away_from(self.slots.hosts[slow.workers[0]], self._cores)
+                hosts, teams = self.slots.hosts, self.slots.teams(self._cores)
+                team = next((x for x in teams if hosts[x[0]] != hosts[slow.workers[0]]), None)
                 if team and not (plan := Plan(stage.rdd, slow.partition, self._datasets)).blocked:
                     self._launch(stage, slow.partition, team, plan)
 
@@ -115,14 +116,12 @@ class TaskScheduler:
     def _choose(self, stage: Stage) -> tuple[int, list[int]] | None:
         # Idle cores are shared among its tasks; none waits for more than it must have.
         most = min(stage.cores, len(self.slots.idle) // len(stage.pending))
-        teams = (team for w in self.slots.idle if (team := self.slots.team(w, self._cores, most)))
-        first = next(teams, None)
+        first = next(self.slots.teams(self._cores, most), None)
         if first is None:
             return None
         if stage.by_place:
-            candidates = [first, *teams]
             for place_of in (lambda worker: worker, self.slots.hosts.__getitem__):
-                for team in candidates:
+                for team in self.slots.teams(self._cores, most):
                     if (partition := stage.pending_at(place_of(team[0]))) is not None:
                         return partition, team
         # Nothing waits for a busy worker: any other can read the same partition from its file.

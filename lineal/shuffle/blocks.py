@@ -11,7 +11,7 @@ blocks however many partitions there are. The files never outlive their context.
 import os
 import struct
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import IO, NamedTuple
 from zlib import crc32
@@ -39,6 +39,11 @@ class BlockFile(NamedTuple):
     sums_integers: bool = False  # whether the reader may add up its values in any order
     # If just a few of very many partitions have blocks: those, which alone have slots.
     filled: tuple[int, ...] | None = None
+
+    @property
+    def slotted(self) -> Sequence[int]:
+        """The partitions that may have blocks."""
+        return range(self.partitions) if self.filled is None else self.filled
 
 
 @contextmanager
@@ -137,8 +142,7 @@ def creating(path: str, partitions: int) -> Iterator[BlockWriter]:
 
 def read_blocks(source: BlockFile, partition: int, skip: int = 0) -> Iterator[bytes]:
     """One partition's blocks in the order written. Raises `OSError` if any is lost or damaged."""
-    slotted = range(source.partitions) if source.filled is None else source.filled
-    if partition not in slotted:
+    if partition not in (slotted := source.slotted):
         return
     with open(source.path, "rb", buffering=0) as file:
         file.seek(source.size - (len(slotted) - slotted.index(partition)) * _EXTENT.size)

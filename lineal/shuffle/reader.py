@@ -1,6 +1,6 @@
 """The reduce side of a shuffle: one partition of every map output, in map order."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 
 from lineal.pipeline.pairs import Batch
@@ -12,7 +12,7 @@ class MapOutputs:
     """A shuffle's outputs, by the reducers that they may have something for."""
 
     def __init__(self, locations: Sequence[Location], reducers: int) -> None:
-        self._locations = locations
+        self._locations, self._reducers = locations, reducers
         self._for_all: list[int] = []
         self._for_some: dict[int, list[int]] = {}
         for place, each in enumerate(locations):
@@ -25,6 +25,19 @@ class MapOutputs:
         """In map order."""
         places = sorted([*self._for_all, *self._for_some.get(reducer, ())])
         return [self._locations[place] for place in places]
+
+    def readings(self, reducers: Iterable[int]) -> Iterator[tuple[Location, int]]:
+        """The partitions of files that these reducers read, in the order that they usually do."""
+        for reducer in reducers:
+            sliced = []
+            for each in self.of(reducer):
+                if each.file.partitions > self._reducers:
+                    sliced.append(each)
+                else:
+                    yield each, reducer
+            end = max((each.file.partitions for each in sliced), default=0)
+            for partition in range(reducer, end, self._reducers):
+                yield from ((each, partition) for each in sliced)
 
 
 class ShuffleInput(Records):

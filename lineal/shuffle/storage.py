@@ -1,6 +1,6 @@
 """How a task reaches stored files: its own machine's, those of others, and the driver's."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import ClassVar, NamedTuple
 
 from lineal.shuffle.blocks import BlockFile, read_blocks
@@ -23,6 +23,27 @@ class FetchError(BaseException):
         self.lost = lost
 
 
+class Fetcher:
+    """Reads files of this machine."""
+
+    def blocks(self, locations: Sequence[Location], partition: int) -> Iterator[bytes]:
+        """One partition of each location in turn. Raises `FetchError`."""
+        for position, location in enumerate(locations):
+            try:
+                yield from self._read(location, partition)
+            except OSError as error:
+                # Files are often lost together, and one report of all saves a round for each.
+                rest = self._unreadable(locations[position + 1 :], partition)
+                reason = f"{location.file.path}: {error.strerror or error}"
+                raise FetchError([location, *rest], reason) from None
+
+    def _read(self, location: Location, partition: int) -> Iterator[bytes]:
+        return read_blocks(location.file, partition)
+
+    def _unreadable(self, locations: Sequence[Location], partition: int) -> list[Location]:
+        return [each for each in locations if not _readable(each.file, partition)]
+
+
 class Storage:
     """On one machine, where the driver and all workers share a scratch directory."""
 
@@ -32,17 +53,9 @@ class Storage:
     def __init__(self, host: str, scratch: str) -> None:
         self.host, self.scratch = host, scratch
 
-    def blocks(self, locations: Sequence[Location], partition: int) -> Iterator[bytes]:
-        """One partition of each location in turn. Raises `FetchError`."""
-        sources = self._sources(locations, partition)
-        for position, (location, blocks) in enumerate(zip(locations, sources)):
-            try:
-                yield from blocks
-            except OSError as error:
-                # Files are often lost together, and one report of all saves a round for each.
-                rest = self._unreadable(locations[position + 1 :], partition)
-                reason = f"{location.file.path}: {error.strerror or error}"
-                raise FetchError([location, *rest], reason) from None
+    def fetcher(self, expected: Iterable[tuple[Location, int]]) -> Fetcher:
+        """For these partitions of stored files, in the order in which they are likely read."""
+        return Fetcher()
 
     def copy_of(self, path: str) -> str:
         """Where this process can read what the driver has at a path in its scratch directory."""
@@ -54,12 +67,6 @@ class Storage:
     def advice(self, error: BaseException) -> str | None:
         """What a task's error may have to do with where the task ran."""
         return None
-
-    def _sources(self, locations: Sequence[Location], partition: int) -> Iterator[Iterator[bytes]]:
-        return (read_blocks(each.file, partition) for each in locations)
-
-    def _unreadable(self, locations: Sequence[Location], partition: int) -> list[Location]:
-        return [each for each in locations if not _readable(each.file, partition)]
 
 
 def _readable(file: BlockFile, partition: int) -> bool:

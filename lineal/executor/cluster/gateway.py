@@ -15,7 +15,8 @@ from distributed import Worker
 from distributed.comm import Comm
 
 from lineal.executor.cluster import messages as m
-from lineal.executor.cluster.fetching import LENGTH, Door, answer
+from lineal.executor.cluster.door import LENGTH, Door
+from lineal.executor.cluster.fetching import answer
 from lineal.executor.cluster.lines import cargo
 from lineal.executor.cluster.parcels import Collector
 

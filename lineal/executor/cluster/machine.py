@@ -19,10 +19,10 @@ from distributed.comm import Comm
 
 from lineal.errors import LinealError
 from lineal.executor.cluster import messages as m
-from lineal.executor.cluster.fetching import ClusterStorage
 from lineal.executor.cluster.gateway import Gateway
 from lineal.executor.cluster.lines import Line
 from lineal.executor.cluster.parcels import Collector, Piece
+from lineal.executor.cluster.storage import ClusterStorage
 from lineal.executor.pool import LocalPool
 from lineal.executor.scratch import Scratch
 from lineal.io.visibility import look_at
@@ -33,6 +33,8 @@ from lineal.scheduler.events import Event, TaskEnded, WorkerAdded, WorkerLost
 from lineal.scheduler.tasks import Killed
 
 _MOST_UNTAKEN_BYTES = 16 << 20
+# Dask's nanny sets it. Every large buffer is then mapped afresh, which slows queries by a third.
+_UNSET = {"MALLOC_TRIM_THRESHOLD_": None}
 
 
 class Errand(NamedTuple):
@@ -130,7 +132,7 @@ class Machine(WorkerPlugin):
             scratch=scratch.path, workers=cores, memory=memory, host=self._host, storage=storage
         )
         os.mkdir(os.path.join(scratch.path, "files"))
-        pool = LocalPool(settings, scratch, program.variables, program.fork)
+        pool = LocalPool(settings, scratch, {**_UNSET, **program.variables}, program.fork)
         self._line.send(m.Joined(cores, cores * memory, scratch.path))
         self._pump = _Pump(pool, self._loop, self._report, self._refuse)
         return self._pump
