@@ -13,17 +13,20 @@ from benchmarks import inputs, programs, tpch
 from benchmarks.harness import CORES, Engine, check_equal, print_header, print_row
 from tests.clusters import IsolatedCluster
 
+SLOW_SECONDS = 20
+
 
 def by_turns(engines, requests, repeats):
-    """The best seconds of each engine that has a request. The first turn only warms it."""
+    """The best seconds of each engine that has a request. One that is very slow runs only once."""
     seconds, results = {name: [] for name in requests}, {}
     for _ in range(repeats + 1):
         for name, request in requests.items():
-            took, results[name] = engines[name].run(*request)
-            seconds[name].append(took)
+            if min(seconds[name], default=0) < SLOW_SECONDS:
+                took, results[name] = engines[name].run(*request)
+                seconds[name].append(took)
     for name, result in results.items():
         check_equal(f"{request[1]} on {name}", result, results["local"])
-    return {name: min(times[1:]) for name, times in seconds.items()}
+    return {name: min(times) for name, times in seconds.items()}
 
 
 def compare_jobs(engines, names, scale, repeats):
