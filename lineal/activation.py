@@ -40,6 +40,7 @@ MODULES = {
     "pyspark.sql.conf": ["lineal.sql.conf"],
     "pyspark.sql.context": ["lineal.sql.context"],
     "pyspark.sql.dataframe": ["lineal.sql.dataframe", "lineal.sql"],
+    "pyspark.sql.datasource": ["lineal.sql.datasource"],
     "pyspark.sql.functions": ["lineal.sql.functions"],
     "pyspark.sql.functions.builtin": ["lineal.sql.functions"],
     "pyspark.sql.group": ["lineal.sql.group"],

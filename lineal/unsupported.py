@@ -8,7 +8,7 @@ from lineal.errors import UnsupportedError
 HADOOP_READING = "it needs Hadoop's Java classes. Use textFile, binaryFiles or pickleFile"
 HADOOP_WRITING = "it needs Hadoop's Java classes. Use saveAsTextFile or saveAsPickleFile"
 NO_STREAMS = "there are no streams. Read and write in batches"
-NO_TABLES = "tables are plain files. Use saveAsTable, insertInto, CREATE TABLE and INSERT"
+NO_TABLES = "use saveAsTable, insertInto, CREATE TABLE and INSERT"
 NO_SERVER = "there is no server to connect to. Use master('local[*]')"
 
 

@@ -33,6 +33,7 @@ class Job:
         self._loop, self._waiter, self._partitions, self._on_end = loop, waiter, partitions, on_end
         self._onlookers = onlookers
         self.epoch = 0
+        self._results: dict[int, list[bytes]] = {}
 
     def cancel(self, reason: str) -> None:
         self._loop.post(JobCancelled(self._waiter.job, reason))
@@ -55,7 +56,7 @@ class Job:
         except BaseException:
             self.cancel("by an interruption")
             raise
-        self.epoch = ended.epoch
+        self.epoch, self._results = ended.epoch, ended.results
         self._on_end()
         if ended.failure:
             raise _error(ended.failure)
@@ -63,6 +64,10 @@ class Job:
             for partition in self._partitions:
                 for block in ended.results.get(partition, ()):
                     take(unpacked(block))
+
+    def salvaged(self) -> list[Any]:
+        """The records of the partitions that had finished, even if the job failed."""
+        return [x for blocks in self._results.values() for data in blocks for x in unpacked(data)]
 
     def _wait(self, timeout: float | None) -> FinishJob:
         now = time.monotonic()

@@ -48,8 +48,8 @@ class Output:
             raise ValueError(f"refusing to overwrite all of {self._target}; name a directory in it")
         self._store = stores.at(target)
         self._dynamic = dynamic and self._mode == "overwrite"
-        self._id = _new_id()
-        self._job = f"{self._id}_{_machine()}_{os.getpid()}"
+        self.id = _new_id()
+        self._job = f"{self.id}_{_machine()}_{os.getpid()}"
         self.wanted = self._may_write()
         self._swap = local and self._can_swap()
         self._inside = join(self._target, WORKSPACE)
@@ -95,7 +95,7 @@ class Output:
             return
         if self._swap:
             built = join(self.staging.path, "output")
-            names = [part.name(self._id, unique=False) for part in parts]
+            names = [part.name(self.id, unique=False) for part in parts]
             self._move(parts, built, names)
             self._store.create(join(built, SUCCESS)).close()
             if self._claim(built) or not self._may_write():
@@ -117,7 +117,7 @@ class Output:
         return False
 
     def _publish_by_record(self, parts: list[Part]) -> None:
-        added = [part.name(self._id, unique=True) for part in parts]
+        added = [part.name(self.id, unique=True) for part in parts]
         removed = []
         if self._mode == "overwrite":
             replaced = {part.directory for part in parts} if self._dynamic else {""}

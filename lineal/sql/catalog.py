@@ -15,9 +15,7 @@ from lineal.sql.plans.commands import GLOBAL, TableSpec
 from lineal.sql.plans.logical import Scan
 from lineal.sql.plans.syntax import name_parts
 from lineal.sql.tables import describing, writing
-from lineal.sql.tables.definition import Definition
-from lineal.sql.tables.metastore import CATALOG, DEFAULT
-from lineal.sql.tables.source import TableSource
+from lineal.sql.tables.definition import CATALOG, DEFAULT, Definition
 from lineal.storagelevel import StorageLevel
 from lineal.types.datatypes import StructType
 from lineal.unsupported import Unsupported
@@ -129,7 +127,7 @@ class Catalog:
 
     def listDatabases(self, pattern: str | None = None) -> list[Database]:
         """Those that fit a pattern."""
-        names = sorted(self._tables.store.databases)
+        names = sorted(self._tables.databases())
         return [self.getDatabase(each) for each in names if matches(each, pattern)]
 
     def databaseExists(self, dbName: str) -> bool:
@@ -177,15 +175,15 @@ class Catalog:
     def getTable(self, tableName: str) -> Table:
         """The table or view with this name."""
         if entry := self._state.table_entry(name := name_parts(tableName)):
-            return _described(entry.definition)
+            return _described(entry)
         self._state.relation(name)
         return Table(name[-1], None, list(name[:-1]))
 
     def listColumns(self, tableName: str, dbName: str | None = None) -> list[Column]:
         """The columns of a table or view."""
         entry = self._state.table_entry(name := _name(tableName, dbName))
-        keys = entry.definition.partition_by if entry else ()
-        hashed = entry.definition.buckets.keys if entry and entry.definition.buckets else ()
+        keys = entry.partition_by if entry else ()
+        hashed = entry.buckets.keys if entry and entry.buckets else ()
         return [
             Column(
                 x.name,
@@ -309,12 +307,12 @@ class Catalog:
         """Have what is cached of a table or view computed again. Not for a view of bare files."""
         plan = self._state.relation(name_parts(tableName))
         sources = [each.source for each in every_node(plan) if isinstance(each, Scan)]
-        if any(each.has_files and not isinstance(each, TableSource) for each in sources):
+        if any(each.has_files and not each.location for each in sources):
             raise UnsupportedOperationException(f"refreshTable is not supported: {_READ_AGAIN}")
         self._state.compute_again(plan)
         for each in sources:
-            if isinstance(each, TableSource):
-                self._tables.changed(each.definition)
+            if each.location:
+                self._state.recache(each.location)
 
     refreshByPath = Unsupported(_READ_AGAIN)
     analyzeTable = Unsupported("estimates come from the files, whenever a query is planned")

@@ -8,7 +8,7 @@ from lineal.errors import UnsupportedError
 
 @cache
 def require_extra() -> None:
-    if not all(map(find_spec, ("duckdb", "sqlglot"))):
+    if not all(map(find_spec, ("duckdb", "filelock", "sqlglot"))):
         raise UnsupportedError(
             "DataFrames and SQL need the sql extra. In lineal's checkout, run: pip install '.[sql]'"
         )

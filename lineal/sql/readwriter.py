@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import inspect
+import json
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
@@ -23,11 +25,15 @@ from lineal.sql.errors import (
 )
 from lineal.sql.plans.commands import Buckets, TableSpec
 from lineal.sql.plans.syntax import name_parts
+from lineal.sql.providers.finding import provider_class
+from lineal.sql.providers.reading import ProvidedSource
+from lineal.sql.providers.writing import save
 from lineal.sql.saving import check_layout, spark_errors, staged
 from lineal.sql.sources.files import FileSource
 from lineal.sql.sources.local import LocalSource
 from lineal.sql.sources.strings import parse_strings
 from lineal.sql.tables import writing
+from lineal.sql.tables.source import provided_source
 from lineal.types.datatypes import StructType
 from lineal.unsupported import NO_TABLES, Unsupported
 
@@ -35,10 +41,9 @@ if TYPE_CHECKING:
     from lineal.sql.dataframe import DataFrame
     from lineal.sql.state import SessionState
 
-_NO_JDBC = "there are no Java drivers. Go through Arrow or pandas with a Python driver"
-_NO_XML = "the formats are parquet, orc, csv, json and text"
+_NO_XML = "use another format, or write a DataSource"
 _LISTING = "pathGlobFilter recursiveFileLookup modifiedBefore modifiedAfter"
-_OLD_NAMES = {"com.databricks.spark.csv": "csv"}
+_OLD_NAMES = {"com.databricks.spark.csv": "csv", "org.apache.hudi": "hudi"}
 
 # Options that programs give to every format, and the formats for which each means something.
 # Spark ignores them elsewhere, as it does any unknown option. A misspelt one is still an error.
@@ -65,7 +70,7 @@ class _Configured:
         self._format_given = False
 
     def format(self, source: str) -> Self:
-        """The format: parquet, orc, csv, json or text."""
+        """The format: parquet, orc, csv, json, text, delta, hudi, jdbc, or a registered one."""
         self._format, self._format_given = _OLD_NAMES.get(source.lower(), source.lower()), True
         return self
 
@@ -89,14 +94,25 @@ class _Configured:
 
     def _meant(self, source: str) -> dict[str, str]:
         """The options, without the habitual ones that mean nothing to this format."""
+        if provider_class(self._state, source):
+            return dict(self._options)
         idle = {key for key, formats in self._habits.items() if source not in formats}
         return {k: v for k, v in self._options.items() if k.lower() not in idle}
 
-    def _settled(
-        self, path: Any, source: str | None, options: dict[str, Any]
-    ) -> tuple[Any, dict[str, str]]:
+    def _for_provider(self, path: Any) -> dict[str, str]:
+        """All the options, among which a data source finds its path."""
+        paths = [os.fspath(x) for x in flattened(() if path is None else (path,))]
+        if paths and any(key.lower() in ("path", "paths") for key in self._options):
+            raise AnalysisException("Give a path, either as an argument or as the option `path`")
+        if paths[1:]:
+            return self._options | {"paths": json.dumps(paths)}
+        return self._options | dict(zip(["path"], paths))
+
+    def _take_jdbc(self, url: str, table: str, properties: Mapping[str, Any] | None) -> None:
+        self.format("jdbc").options(**properties or {}).options(url=url, dbtable=table)
+
+    def _settled(self, path: Any) -> tuple[Any, dict[str, str]]:
         """The path, which may have been given as an option, and the other options."""
-        self._take(source, options)
         paths = [path, *(value for key, value in self._options.items() if key.lower() == "path")]
         if len(given := [each for each in paths if each is not None]) != 1:
             raise AnalysisException("Give a path, either as an argument or as the option `path`")
@@ -144,9 +160,12 @@ class DataFrameReader(_Configured):
         self, path: Any = None, format: str | None = None, schema: Any = None, **options: Any
     ) -> DataFrame:
         """The rows under a path, or a list of them; or of the CSV or JSON strings of an RDD."""
-        path, chosen = self._settled(path, format, options)
+        self._take(format, options)
         state, schema = self._state, self._schema if schema is None else schema
         schema = as_type(schema) if isinstance(schema, str) else schema
+        if provider_class(state, self._format):
+            return state.scan(ProvidedSource(state, self._format, self._for_provider(path), schema))
+        path, chosen = self._settled(path)
         conf, parallelism = state.session.conf.getAll, state.settings.parallelism
 
         def table_of(path: Any, run: Run) -> Table:
@@ -206,11 +225,37 @@ class DataFrameReader(_Configured):
     )
 
     def table(self, tableName: str) -> DataFrame:
-        """The table or view with this name."""
-        return self._state.table(tableName)
+        """The table or view with this name. Options, such as `versionAsOf`, go to its source."""
+        state = self._state
+        entry = state.table_entry(name_parts(tableName)) if self._options else None
+        if entry and provider_class(state, entry.file_format):
+            return state.scan(provided_source(state, entry, self._options))
+        if entry and {"versionasof", "timestampasof"} & set(map(str.lower, self._options)):
+            raise AnalysisException(f"{entry.label} has no versions to choose from")
+        return state.table(tableName)
+
+    def jdbc(
+        self,
+        url: str,
+        table: str,
+        column: str | None = None,
+        lowerBound: Any = None,
+        upperBound: Any = None,
+        numPartitions: int | None = None,
+        predicates: Sequence[str] | None = None,
+        properties: Mapping[str, Any] | None = None,
+    ) -> DataFrame:
+        """A database's table: as one partition, by ranges of a column, or by predicates."""
+        self._take_jdbc(url, table, properties)
+        return self.load(
+            partitionColumn=column,
+            lowerBound=lowerBound,
+            upperBound=upperBound,
+            numPartitions=numPartitions,
+            predicates=None if predicates is None or column else json.dumps(list(predicates)),
+        )
 
     changes = Unsupported(NO_TABLES)
-    jdbc = Unsupported(_NO_JDBC)
     xml = Unsupported(_NO_XML)
 
 
@@ -313,15 +358,20 @@ class DataFrameWriter(_Configured):
     ) -> None:
         """Write in the chosen format."""
         self._refuse_buckets("save")
-        path, chosen = self._settled(path, format, options)
+        self._take(format, options)
         conf, frame = self._state.session.conf.getAll, self._frame
+        partition_by = flattened((partitionBy,)) if partitionBy else self._partition_by
         names = frame._plan.lower_names
         for name in {each for each in names if names.count(each) > 1}:
             raise AnalysisException(
-                f"[COLUMN_ALREADY_EXISTS] A file cannot have two columns called `{name}`"
+                f"[COLUMN_ALREADY_EXISTS] What is written cannot have two columns called `{name}`"
             )
+        if provider_class(self._state, self._format):
+            mode = writing.checked_mode(mode or self._mode)
+            return save(frame, self._format, self._for_provider(path), mode, partition_by)
+        path, chosen = self._settled(path)
         with spark_errors():
-            layout = Layout(self._format, partitionBy or self._partition_by, chosen, conf)
+            layout = Layout(self._format, partition_by, chosen, conf)
             check_layout(layout, frame.schema)
             output = Output(Stores(conf.items()), path, mode or self._mode, layout.dynamic)
         if output.wanted:
@@ -351,7 +401,17 @@ class DataFrameWriter(_Configured):
         "Write a line for each row of one column of strings.",
     )
 
-    jdbc = Unsupported(_NO_JDBC)
+    def jdbc(
+        self,
+        url: str,
+        table: str,
+        mode: str | None = None,
+        properties: Mapping[str, Any] | None = None,
+    ) -> None:
+        """Write to a database's table."""
+        self._take_jdbc(url, table, properties)
+        self.save(mode=mode)
+
     xml = Unsupported(_NO_XML)
 
 

@@ -18,6 +18,7 @@ from lineal.unsupported import NO_SERVER, NO_STREAMS, Unsupported, UnsupportedPr
 if TYPE_CHECKING:
     from lineal.sql.catalog import Catalog
     from lineal.sql.dataframe import DataFrame
+    from lineal.sql.datasource import DataSourceRegistration
     from lineal.sql.readwriter import DataFrameReader
     from lineal.sql.state import SessionState
     from lineal.sql.tvf import TableValuedFunction
@@ -224,6 +225,13 @@ class SparkSession:
         return UDFRegistration(session)
 
     @property
+    def dataSource(self) -> DataSourceRegistration:
+        """For adding formats of your own."""
+        from lineal.sql.datasource import DataSourceRegistration
+
+        return DataSourceRegistration(self)
+
+    @property
     def tvf(self) -> TableValuedFunction:
         """The functions that make a table, such as `explode`."""
         state = self._state
@@ -238,7 +246,6 @@ class SparkSession:
     clearTags = Unsupported(_NO_TAGS)
     client = UnsupportedProperty(NO_SERVER)
     copyFromLocalToFs = Unsupported(NO_SERVER)
-    dataSource = UnsupportedProperty("use mapInArrow, or createDataFrame of an RDD")
     getTags = Unsupported(_NO_TAGS)
     interruptAll = Unsupported("use sparkContext.cancelAllJobs")
     interruptOperation = Unsupported(_NO_TAGS)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from lineal.rdd.api.core import RDD
 from lineal.sql.analyzer.relations import analyze
@@ -12,6 +12,7 @@ from lineal.sql.analyzer.scope import backticked
 from lineal.sql.correlation import is_correlated
 from lineal.sql.dataframe import DataFrame
 from lineal.sql.dataframe.inspecting import every_node
+from lineal.sql.datasource import BUILT_IN, DataSource
 from lineal.sql.errors import AnalysisException
 from lineal.sql.execution.caching import CachedSource, with_cached
 from lineal.sql.execution.query import QueryExecution
@@ -24,17 +25,18 @@ from lineal.sql.plans.logical import Plan, Scan
 from lineal.sql.plans.sources import Source
 from lineal.sql.plans.syntax import name_parts
 from lineal.sql.settings import Settings
-from lineal.sql.tables.metastore import Entry, Metastore, Tables
-from lineal.sql.tables.source import TableSource
+from lineal.sql.tables.definition import Definition, Name
+from lineal.sql.tables.metastore import Metastore, Tables
 from lineal.storagelevel import StorageLevel
 
 if TYPE_CHECKING:
     from lineal.sql.session import SparkSession
 
-Name = tuple[str, ...]
-
 
 class SessionState:
+    # Whether any plan of this program may read a table that changes. Most never do.
+    has_live_sources: ClassVar[bool] = False
+
     def __init__(self, session: SparkSession) -> None:
         self.session, self.context = session, session.sparkContext
         # By the name in lower case: the name as it was given, and the plan.
@@ -43,6 +45,7 @@ class SessionState:
         self.cached: dict[object, CachedSource] = {}  # by the origin of the plan
         self.observations: dict[object, Observation] = {}  # likewise, until they are taken
         self.global_views: dict[Name, tuple[Name, Plan]] = {}
+        self.data_sources: dict[str, type[DataSource]] = {}
         if parent := session._parent:
             self.cached, self.global_views = parent._state.cached, parent._state.global_views
         self.tables: Tables = Tables(self, parent._state.tables.store if parent else Metastore())
@@ -75,11 +78,11 @@ class SessionState:
     # Views, tables and functions
 
     def list_tables(self, plan: Plan) -> None:
-        """Have the tables that a plan reads find the files that they have now."""
-        for source in set(_table_sources(plan)) if self.tables.store.used else ():
-            source.list_again(self)
+        """Have the tables that a plan reads find the rows that they have now."""
+        for source in set(_sources(plan)) if self.has_live_sources else ():
+            source.refresh()
 
-    def table_entry(self, name: Name) -> Entry | None:
+    def table_entry(self, name: Name) -> Definition | None:
         """The table that a name means, unless a view hides it."""
         return self.tables.find(name) if name and not self.has_view(name) else None
 
@@ -89,7 +92,7 @@ class SessionState:
                 raise AnalysisException(
                     f"[WRONG_COMMAND_FOR_OBJECT_TYPE] {backticked(name)} is a table: use DROP TABLE"
                 )
-            self.tables.drop(entry.definition)
+            self.tables.drop(entry)
         elif not self.drop_view(name) and not if_exists:
             raise self._not_found(name)
 
@@ -99,14 +102,15 @@ class SessionState:
     def relation(self, name: Name) -> Plan:
         if found := self._views_for(name).get(_key(name)):
             return found[1]
-        if entry := self.tables.find(name):
-            return entry.plan
-        if len(name) == 2 and name[0].lower() in ("parquet", "orc", "csv", "json", "text"):
+        if table := self.tables.find(name):
+            return self.tables.plan(table)
+        if len(name) == 2 and name[0].lower() in BUILT_IN and name[0].lower() != "jdbc":
             return self.session.read.load(name[1], name[0])._plan
         raise self._not_found(name)
 
     def _not_found(self, name: Name) -> AnalysisException:
-        names = [each for each, _ in self.views.values()] + list(self.tables.store.entries)
+        names = [each for each, _ in self.views.values()]
+        names += [each.name for each in self.tables.listed(self.tables.current)]
         known = ", ".join(sorted(map(backticked, names)))
         return AnalysisException(
             f"[TABLE_OR_VIEW_NOT_FOUND] There is no table or view {backticked(name)}"
@@ -158,19 +162,17 @@ class SessionState:
             self.cache(source.plan, source.level)
 
     def recache(self, location: str) -> None:
-        """`compute_again` for all that is cached of the tables in a directory."""
+        """`compute_again` for all that is cached of the tables in a place."""
         for each in list(self.cached.values()):
-            if any(x.definition.location == location for x in _table_sources(each.plan)):
+            if any(x.location == location for x in _sources(each.plan)):
                 self.compute_again(each.plan)
 
     def _blocks(self, plan: Plan) -> RDD[bytes]:
         return self.execution(plan, seen=True, skip_root=True).blocks()
 
 
-def _table_sources(plan: Plan) -> Iterator[TableSource]:
-    for node in every_node(plan):
-        if isinstance(node, Scan) and isinstance(node.source, TableSource):
-            yield node.source
+def _sources(plan: Plan) -> Iterator[Source]:
+    return (node.source for node in every_node(plan) if isinstance(node, Scan))
 
 
 def _key(name: Name) -> Name:

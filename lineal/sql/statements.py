@@ -51,9 +51,12 @@ def run_statement(
                 view = frame(content)
             if not (if_missing and state.has_view(name)):
                 state.create_view(name, view._plan, replace)
-        case commands.CreateTable(spec, selected, if_missing):
+        case commands.CreateTable(spec, selected, if_missing, replace):
             rows = None if selected is None else frame(selected)
-            writing.create(state, spec, rows, "ignore" if if_missing else "error")
+            if replace:
+                writing.replace(state, spec, rows)
+            else:
+                writing.create(state, spec, rows, "ignore" if if_missing else "error")
         case commands.Insert(name, query, overwrite, partition, targets, by_name):
             writing.insert(name, frame(query), overwrite, partition, targets, by_name)
         case commands.Drop(name, if_exists, only_view):
@@ -67,11 +70,7 @@ def run_statement(
             columns = frame(query)._plan.output
             described = session.createDataFrame(
                 [(x.name, x.type.simpleString(), x.metadata.get("comment")) for x in columns]
-                + (
-                    []
-                    if not (entry := state.table_entry(name))
-                    else details(entry.definition, extended)
-                ),
+                + ([] if not (entry := state.table_entry(name)) else details(entry, extended)),
                 "col_name string not null, data_type string not null, comment string",
             )
             return described.select("col_name") if names_only else described

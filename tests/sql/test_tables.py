@@ -23,7 +23,7 @@ def test_the_warehouse_is_made_only_for_a_table(spark, warehouse):
     spark.sql("DROP TABLE IF EXISTS t")
     assert not spark.catalog.listTables() and not warehouse.exists()
     spark.range(2).write.saveAsTable("T")
-    assert [each.name for each in warehouse.iterdir()] == ["t"]
+    assert [each.name for each in warehouse.glob("[!.]*")] == ["t"]
     assert spark.catalog.getTable("t") == (
         "t",
         "spark_catalog",
@@ -34,7 +34,7 @@ def test_the_warehouse_is_made_only_for_a_table(spark, warehouse):
     )
     assert rows(spark.newSession()) == [(0,), (1,)]
     spark.sql("DROP TABLE t")
-    assert not list(warehouse.iterdir())
+    assert not list(warehouse.glob("[!.]*"))
 
 
 def test_each_mode_does_what_it_says(spark):
@@ -161,13 +161,6 @@ def test_buckets_hold_the_rows_of_their_hash_in_order(spark, warehouse):
         assert data["v"] == sorted(data["v"])
     with pytest.raises(errors.AnalysisException, match="saveAsTable"):
         frame.write.bucketBy(2, "k").parquet("files")
-
-
-def test_a_hive_catalog_is_refused(spark, warehouse):
-    spark.conf.set("spark.sql.catalogImplementation", "hive")
-    with pytest.raises(UnsupportedError, match="Hive"):
-        spark.range(1).write.saveAsTable("t")
-    assert not warehouse.exists()
 
 
 @pytest.mark.parametrize(

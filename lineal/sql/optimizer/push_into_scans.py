@@ -10,6 +10,8 @@ from lineal.sql.plans.sources import Predicate
 from lineal.types import datatypes as t
 
 _ORDERED = (t.IntegralType, t.DecimalType, t.DoubleType, t.StringType, t.BooleanType, *k.DATETIMES)
+_USUAL = ("=", "<", "<=", ">", ">=", "in", "isnull", "isnotnull")
+_RARER = ("<=>", "startswith", "endswith", "contains")
 
 
 def push_into_scans(plan: p.Plan) -> p.Plan:
@@ -26,13 +28,13 @@ def _predicate(condition: Expr, scan: p.Scan) -> Predicate | None:
     name, parts = name_of(condition), condition.children
     if name == "not" and name_of(parts[0]) == "isnull":
         name, parts = "isnotnull", parts[0].children
+    if name == "not" and scan.source.takes_any_predicate:
+        inner = _predicate(parts[0], scan)
+        return inner and inner._replace(negated=not inner.negated)
     if name in MIRRORED and isinstance(parts[0], Literal):
         name, parts = MIRRORED[name], parts[::-1]
-    if (
-        name not in (*MIRRORED, "in", "isnull", "isnotnull")
-        or name == "<=>"
-        or parts[0] not in scan.output
-    ):
+    known = name in _USUAL or (name in _RARER and scan.source.takes_any_predicate)
+    if not known or parts[0] not in scan.output:
         return None
     values = [
         each.value for each in parts[1:] if isinstance(each, Literal) and each.value is not None

@@ -28,12 +28,7 @@ def _text(node: Node) -> str:
 
 
 def create_table(node: Node, reader: QueryReader) -> commands.CreateTable:
-    if node.args.get("replace"):
-        raise UnsupportedOperationException(
-            "CREATE OR REPLACE TABLE is not supported for tables of files, as in Spark. "
-            "Use DROP TABLE or INSERT OVERWRITE"
-        )
-    only(node, "this", "kind", "exists", "expression", "properties")
+    only(node, "this", "kind", "exists", "replace", "expression", "properties")
     listed = isinstance(node.this, exp.Schema)
     fields = [_field(each) for each in node.this.expressions] if listed else []
     spec = commands.TableSpec(table_name(node.this.this if listed else node.this))
@@ -74,7 +69,9 @@ def create_table(node: Node, reader: QueryReader) -> commands.CreateTable:
         options=options | {"path": locations[0]} if locations else options,
     )
     query = reader.query(node.expression) if node.expression else None
-    return commands.CreateTable(spec, query, bool(node.args.get("exists")))
+    return commands.CreateTable(
+        spec, query, *(bool(node.args.get(x)) for x in ("exists", "replace"))
+    )
 
 
 def _names(nodes: list[Node]) -> list[str]:

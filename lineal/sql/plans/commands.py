@@ -60,6 +60,7 @@ class CreateTable(NamedTuple):
     spec: TableSpec
     query: Relation | None
     if_missing: bool
+    replace: bool
 
 
 class Insert(NamedTuple):

@@ -24,9 +24,11 @@ class Predicate(NamedTuple):
     """A condition that a source may use to skip rows. The query tests it again."""
 
     column: int
-    # One of =, <, <=, >, >=, in, isnull, isnotnull.
+    # One of =, <, <=, >, >=, in, isnull, isnotnull. For a source that `takes_any_predicate`, also
+    # <=>, startswith, endswith and contains, and any of them negated.
     operator: str
     values: tuple[Any, ...] = ()
+    negated: bool = False
 
 
 # In place of the number of a column: the name of the file that each row is from.
@@ -45,7 +47,12 @@ class Source(ABC):
     name: str
     schema: StructType
     has_files = False
+    takes_any_predicate = False
+    location: str | None = None  # of a table: writing there makes what is cached of it stale
     qualifier: tuple[str, ...] = ()  # of a table: its catalog and its database
+
+    def refresh(self) -> None:  # noqa: B027
+        """Before each query, for a table that may have changed."""
 
     def is_native(self, request: Request) -> bool:
         """Whether one task can read it with many cores, which it cannot if that takes Python."""

@@ -1,1 +1,1 @@
-"""Tables: directories of files that a session knows by name."""
+"""Tables: directories of files, and data sources, that are known by name."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from lineal.errors import UnsupportedError
 from lineal.io.formats.base import Run
+from lineal.io.paths import join
 from lineal.io.scan import Table
 from lineal.io.writing import Layout
 from lineal.sql.analyzer.scope import backticked
@@ -15,12 +16,18 @@ from lineal.sql.plans.commands import Buckets, TableSpec
 from lineal.sql.settings import Settings
 from lineal.types.datatypes import StructType
 
+CATALOG, DEFAULT = "spark_catalog", "default"
 _MOST_BUCKETS = 100_000
+_SECRET_OPTION = re.compile(r"passw|pwd|secret|token|credential", re.I)
+_SECRET_VALUE = re.compile(r"://[^/@]*:[^/@]*@|(passw\w*|pwd|secret|token)=", re.I)
+
+Name = tuple[str, ...]
+Key = tuple[str, str]  # the names of the database and the table
 
 
 class Definition(NamedTuple):
-    name: tuple[str, str]  # of the database and the table
-    location: str
+    name: Key
+    location: str  # empty for a data source that is no directory
     managed: bool  # whether its files go when it is dropped
     schema: StructType  # with the partition columns last
     file_format: str
@@ -30,18 +37,32 @@ class Definition(NamedTuple):
     buckets: Buckets | None
     comment: str | None
     properties: Mapping[str, str]
+    id: str  # another whenever the table is made again
 
     @property
     def label(self) -> str:
         return backticked(self.name)
 
 
+def database_directory(warehouse: str, database: str) -> str:
+    return warehouse if database == DEFAULT else join(warehouse, f"{database}.db")
+
+
+def check_no_secrets(table: Definition) -> None:
+    for key, value in table.read_options.items():
+        if _SECRET_OPTION.search(key) or _SECRET_VALUE.search(value):
+            raise AnalysisException(
+                f"The option `{key}` of {table.label} holds a secret, which the catalog would "
+                "store as plain text. Use CREATE TEMPORARY VIEW with the same USING and OPTIONS"
+            )
+
+
 def check_name(name: str) -> None:
     """A name becomes that of a directory, so it can hold no dot or slash."""
-    if not re.fullmatch(r"\w+", name, re.ASCII):
+    if not re.fullmatch(r"\w{1,128}", name, re.ASCII):
         raise AnalysisException(
             f"[INVALID_SCHEMA_OR_RELATION_NAME] {backticked([name])} cannot name a table or a "
-            "database. Use letters, digits and _"
+            "database. Use up to 128 letters, digits and _"
         )
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from lineal.io.paths import as_url, parent_of
-from lineal.sql.errors import AnalysisException
-from lineal.sql.tables.definition import Definition
-from lineal.sql.tables.metastore import CATALOG
+from lineal.sql.errors import AnalysisException, UnsupportedOperationException
+from lineal.sql.providers.finding import provider_class
+from lineal.sql.tables.definition import CATALOG, Definition
 from lineal.sql.tables.source import current_files
 
 if TYPE_CHECKING:
@@ -32,7 +32,8 @@ def details(table: Definition, extended: bool) -> list[tuple[str, str, str | Non
         facts["Comment"] = table.comment
     if pairs := sorted(table.properties.items()):
         facts["Table Properties"] = f"[{', '.join(map('='.join, pairs))}]"
-    facts["Location"] = as_url(table.location)
+    if table.location:
+        facts["Location"] = as_url(table.location)
     rows += [("", "", ""), ("# Detailed Table Information", "", "")]
     return rows + [(label, value, "") for label, value in facts.items()]
 
@@ -42,6 +43,10 @@ def partitions(state: SessionState, table: Definition) -> list[str]:
     if not table.partition_by:
         raise AnalysisException(
             f"[INVALID_PARTITION_OPERATION.PARTITION_SCHEMA_IS_EMPTY] {table.label} has none"
+        )
+    if provider_class(state, table.file_format):
+        raise UnsupportedOperationException(
+            f"Listing the partitions of {table.label} is not supported"
         )
     directories = {parent_of(each.path) for each in current_files(state, table).files}
     return sorted("/".join(each.split("/")[-len(table.partition_by) :]) for each in directories)

@@ -1,49 +1,66 @@
-"""The databases and tables that a session and its `newSession`s know. It is only in memory."""
+"""The databases and tables that a session knows: its program's own, and the warehouse's.
+
+| `spark.sql.catalogImplementation` | What outlasts the program |
+|---|---|
+| Not set | A managed table, for as long as its directory is there |
+| `hive` | Every table and database |
+| `in-memory` | Nothing |
+
+Spark without Hive forgets all, and then refuses to make a table whose directory was left. So the
+default changes what a script does on its second run only where Spark would have failed.
+"""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from threading import RLock
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from lineal.io.paths import absolute, join, scheme_of
 from lineal.io.stores import Stores
 from lineal.sql.analyzer.scope import backticked
 from lineal.sql.errors import (
     AnalysisException,
+    IllegalArgumentException,
     SparkRuntimeException,
     UnsupportedOperationException,
 )
-from lineal.sql.plans.logical import Plan
-from lineal.sql.tables.definition import Definition, check_name
+from lineal.sql.plans.logical import Scan
+from lineal.sql.providers.finding import provider_class
+from lineal.sql.tables.definition import (
+    CATALOG,
+    DEFAULT,
+    Definition,
+    Key,
+    Name,
+    check_name,
+    check_no_secrets,
+    database_directory,
+)
+from lineal.sql.tables.ledger import Ledger
+from lineal.sql.tables.source import is_current, table_source
 
 if TYPE_CHECKING:
     from lineal.sql.state import SessionState
 
-CATALOG, DEFAULT = "spark_catalog", "default"
-WAREHOUSE = "spark.sql.warehouse.dir"
-Name = tuple[str, ...]
-
-
-class Entry(NamedTuple):
-    definition: Definition
-    plan: Plan  # always the same one, by which the cache knows the table
+_WAREHOUSE, _KIND = "spark.sql.warehouse.dir", "spark.sql.catalogImplementation"
 
 
 class Metastore:
+    """What a session and its `newSession`s hold in memory."""
+
     def __init__(self) -> None:
         self.databases = {DEFAULT}
-        self.entries: dict[tuple[str, str], Entry] = {}
-        self.used = False
-        self._locks: dict[tuple[str, str], RLock] = {}
-
-    def lock(self, key: tuple[str, str]) -> RLock:
-        """Held while a table is made, replaced or dropped."""
-        return self._locks.setdefault(key, RLock())
+        self.tables: dict[Key, Definition] = {}  # that do not last
+        # Always the same plan for one definition, by which the cache knows the table.
+        self.plans: dict[Key, tuple[str, Scan]] = {}
+        self.locks: dict[Key, RLock] = {}
 
 
 class Tables:
-    """One session's way to the metastore, with its current database."""
+    """One session's way to the catalog, with its current database."""
 
     def __init__(self, state: SessionState, store: Metastore) -> None:
         self._state, self.store, self.current = state, store, DEFAULT
@@ -52,18 +69,53 @@ class Tables:
     def stores(self) -> Stores:
         return Stores(self._state.session.conf.getAll.items())
 
-    def check_in_memory(self) -> None:
-        kind = self._state.session.conf.get("spark.sql.catalogImplementation", "in-memory")
-        if kind != "in-memory":
+    @property
+    def _warehouse(self) -> str:
+        named = self._state.session.conf.get(_WAREHOUSE, None) or "spark-warehouse"
+        return absolute(named, self.stores.default)
+
+    @property
+    def _hive(self) -> bool:
+        return self._state.session.conf.get(_KIND, None) == "hive"
+
+    @property
+    def _ledger(self) -> Ledger | None:
+        kind, warehouse = self._state.session.conf.get(_KIND, None), self._warehouse
+        if kind not in (None, "hive", "in-memory"):
+            raise IllegalArgumentException(f"{_KIND} is hive or in-memory, and not {kind!r}")
+        if kind == "hive" and scheme_of(warehouse):
             raise UnsupportedOperationException(
-                "A Hive catalog, which outlasts the program, is not supported. Without "
-                "enableHiveSupport() a table is known until the program ends, and its files stay"
+                f"A catalog that lasts needs file locks, which are not supported at {warehouse}. "
+                f"Make {_WAREHOUSE} a directory, and give tables in a store a LOCATION"
             )
+        return (
+            None if kind == "in-memory" or scheme_of(warehouse) else Ledger(warehouse, self.stores)
+        )
+
+    def _ledger_for(self, table: Definition) -> Ledger | None:
+        return self._ledger if table.managed or self._hive else None
+
+    @contextmanager
+    def lock(self, key: Key, managed: bool) -> Iterator[None]:
+        """Held while a table is made, replaced or dropped, and while rows are published in it."""
+        ledger = self._ledger
+        if not (ledger and (managed or self._hive or os.path.isdir(ledger.root))):
+            ledger = None
+        with (
+            self.store.locks.setdefault(key, RLock()),
+            ledger.lock(key) if ledger else nullcontext(),
+        ):
+            if ledger:
+                ledger.settle(key)
+            yield
 
     # Databases
 
+    def databases(self) -> set[str]:
+        return self.store.databases | (ledger.databases() if (ledger := self._ledger) else set())
+
     def has_database(self, name: str) -> bool:
-        return _database_key(name) in self.store.databases
+        return _database_key(name) in self.databases()
 
     def database(self, name: str | None) -> str:
         if name and not self.has_database(name):
@@ -71,18 +123,19 @@ class Tables:
         return _database_key(name or self.current)
 
     def directory(self, database: str) -> str:
-        warehouse = self._state.session.conf.get(WAREHOUSE, None) or "spark-warehouse"
-        root = absolute(warehouse, self.stores.default)
-        return root if database == DEFAULT else join(root, f"{database}.db")
+        return database_directory(self._warehouse, database)
 
     def create_database(self, name: str, if_missing: bool) -> None:
-        self.check_in_memory()
         check_name(key := _database_key(name))
         if key == "global_temp":
             raise AnalysisException("[RESERVED_DATABASE_NAME] `global_temp` holds global views")
-        if key in self.store.databases and not if_missing:
+        if self._hive and (ledger := self._ledger):
+            new = key not in self.databases() and ledger.add_database(key)
+        else:
+            new = key not in self.store.databases
+            self.store.databases.add(key)
+        if not (new or if_missing):
             raise AnalysisException(f"[SCHEMA_ALREADY_EXISTS] There is already a database `{key}`")
-        self.store.databases.add(key)
 
     def drop_database(self, name: str, if_exists: bool, cascade: bool) -> None:
         if if_exists and not self.has_database(name):
@@ -93,64 +146,110 @@ class Tables:
             raise AnalysisException(f"[SCHEMA_NOT_EMPTY] `{key}` has tables. Use CASCADE")
         for each in tables:
             self.drop(each)
-        self.store.databases.remove(key)
+        self.store.databases.discard(key)
+        if ledger := self._ledger:
+            ledger.erase_database(key)
         # Whatever else is there belongs to someone else.
         self.stores.at(directory := self.directory(key)).delete_if_empty(directory)
 
     # Tables
 
-    def key(self, name: Name) -> tuple[str, str]:
+    def key(self, name: Name) -> Key:
         *qualifiers, table = (each.lower() for each in name)
         return _database_key(".".join(qualifiers) or self.current), table
 
-    def find(self, name: Name) -> Entry | None:
-        return self.store.entries.get(self.key(name))
+    def find(self, name: Name) -> Definition | None:
+        if (key := self.key(name)) in self.store.tables or not (ledger := self._ledger):
+            return self.store.tables.get(key)
+        found = ledger.read(key)
+        if found and found.managed and not self._hive and not os.path.lexists(found.location):
+            known = self.store.plans.get(key)
+            return found if known and known[0] == found.id else None
+        return found
 
     def get(self, name: Name, purpose: str) -> Definition:
-        """The table that a name means, unless a view hides it."""
-        if not self._state.has_view(name) and (entry := self.find(name)):
-            return entry.definition
+        """The table that a name means, unless a view hides it, with the columns that it has now."""
+        if not self._state.has_view(name) and (table := self.find(name)):
+            provided = provider_class(self._state, table.file_format)
+            return table._replace(schema=self.plan(table).source.schema) if provided else table
         self._state.relation(name)
         raise AnalysisException(
             f"[EXPECT_TABLE_NOT_VIEW] {purpose} needs a table, and {backticked(name)} is not one"
         )
 
-    def listed(self, database: str) -> list[Definition]:
-        entries = self.store.entries.copy()
-        return [entries[key].definition for key in sorted(entries) if key[0] == database]
+    def plan(self, table: Definition) -> Scan:
+        known = self.store.plans.get(table.name)
+        if not (known and known[0] == table.id and is_current(known[1].source)):
+            self._forget_plan(table.name)
+            known = self.store.plans[table.name] = (
+                table.id,
+                Scan.of(table_source(self._state, table)),
+            )
+        return known[1]
 
-    def managed_location(self, key: tuple[str, str]) -> str:
+    def listed(self, database: str) -> list[Definition]:
+        keys = {key for key in list(self.store.tables) if key[0] == database}
+        if ledger := self._ledger:
+            keys.update(ledger.keys(database))
+        return [table for key in sorted(keys) if (table := self.find(key))]
+
+    def managed_location(self, key: Key) -> str:
         """A place that nothing has yet, since dropping the table will delete all that is there."""
         location = join(self.directory(key[0]), key[1])
         if self.stores.at(location).stat(location) or os.path.islink(location):
             raise location_taken(key, location)
         return location
 
-    def register(self, definition: Definition, plan: Plan) -> None:
-        self.store.used = True
-        self.store.entries[definition.name] = Entry(definition, plan)
-        self.changed(definition)
+    def check_recordable(self, table: Definition) -> None:
+        if self._ledger_for(table):
+            check_no_secrets(table)
 
-    def drop(self, definition: Definition) -> None:
-        with self.store.lock(definition.name):
-            self._state.uncache(self.store.entries.pop(definition.name).plan)
-            self.changed(definition)
-            self.delete_files(definition)
+    def propose(self, table: Definition, job: str) -> None:
+        """Its rows are about to be published."""
+        if ledger := self._ledger_for(table):
+            ledger.propose(table, job)
 
-    def delete_files(self, definition: Definition) -> None:
-        """Those of a managed table that is gone, unless another table has its files there."""
-        if not definition.managed:
+    def register(self, table: Definition) -> None:
+        self._erase(table.name, keep_record=bool(ledger := self._ledger_for(table)))
+        if ledger:
+            ledger.record(table)
+        else:
+            self.store.tables[table.name] = table
+        self.plan(table)
+        self.changed(table)
+
+    def drop(self, table: Definition) -> None:
+        with self.lock(table.name, table.managed):
+            if found := self.find(table.name):
+                # Files first: a kill then leaves an empty table, and not files that block its name.
+                self.delete_files(found)
+                self._erase(found.name)
+                self.changed(found)
+
+    def delete_files(self, table: Definition) -> None:
+        """Those of a managed table that is going, unless another table has its files there."""
+        if not table.managed:
             return
-        inside = f"{_real(definition.location)}/"
-        others = [_real(x.definition.location) for x in self.store.entries.copy().values()]
-        if not any(f"{each}/".startswith(inside) for each in others):
-            self.stores.at(definition.location).delete_tree(definition.location)
+        inside = f"{_real(table.location)}/"
+        others = [x for name in self.databases() for x in self.listed(name) if x.id != table.id]
+        if not any(f"{_real(x.location)}/".startswith(inside) for x in others if x.location):
+            self.stores.at(table.location).delete_tree(table.location)
 
-    def changed(self, definition: Definition) -> None:
-        self._state.recache(definition.location)
+    def changed(self, table: Definition) -> None:
+        self._state.recache(table.location or table.file_format)
+
+    def _erase(self, key: Key, keep_record: bool = False) -> None:
+        self._forget_plan(key)
+        self.store.tables.pop(key, None)
+        if not keep_record and (ledger := self._ledger):
+            ledger.erase(key)
+
+    def _forget_plan(self, key: Key) -> None:
+        if known := self.store.plans.pop(key, None):
+            self._state.uncache(known[1])
 
 
-def location_taken(key: tuple[str, str], location: str) -> SparkRuntimeException:
+def location_taken(key: Key, location: str) -> SparkRuntimeException:
     return SparkRuntimeException(
         f"[LOCATION_ALREADY_EXISTS] The table {backticked(key)} cannot be made, since {location} "
         "is already there. If an earlier program left it, remove it, or use its files by giving "

@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from lineal.context.reading import run_over_splits
 from lineal.io.paths import is_glob
 from lineal.io.scan import Table
 from lineal.sql.errors import AnalysisException
+from lineal.sql.plans.sources import Source
+from lineal.sql.providers.finding import in_directory, provider_class
+from lineal.sql.providers.reading import ProvidedSource
 from lineal.sql.saving import spark_errors
 from lineal.sql.sources.files import FileSource
-from lineal.sql.tables.definition import Definition
-from lineal.sql.tables.metastore import CATALOG
+from lineal.sql.tables.definition import CATALOG, Definition
 from lineal.types.datatypes import StructType
 
 if TYPE_CHECKING:
     from lineal.sql.state import SessionState
+
+S = TypeVar("S", bound=Source)
 
 
 def listing(state: SessionState, table: Definition, paths: list[str] | None = None) -> Table:
@@ -40,28 +45,64 @@ def current_files(state: SessionState, table: Definition) -> Table:
 
 
 class TableSource(FileSource):
-    """It has no files until `list_again`, which comes before each query."""
+    """It has no files until `refresh`, which comes before each query."""
 
     def __init__(self, state: SessionState, definition: Definition) -> None:
-        self.definition = definition
+        self._state, self.definition = state, definition
+        type(state).has_live_sources = True
         self._adopt(listing(state, definition, []))
 
     def _adopt(self, files: Table) -> None:
         # The declared columns hold, with their comments, whatever the directories are called.
         files.schema = StructType(self.definition.schema)
-        fresh = FileSource(self.definition.file_format, files)
-        fresh.name += f" {'.'.join(self.definition.name)}"
-        fresh.qualifier = CATALOG, self.definition.name[0]
-        self.__dict__ = vars(fresh) | {"definition": self.definition}
+        fresh = _named(FileSource(self.definition.file_format, files), self.definition)
+        self.__dict__ = vars(fresh) | {"definition": self.definition, "_state": self._state}
 
-    def list_again(self, state: SessionState) -> None:
-        old = self.definition
-        if not (entry := state.tables.store.entries.get(old.name)):
-            raise AnalysisException(f"[TABLE_OR_VIEW_NOT_FOUND] The table {old.label} was dropped")
-        if entry.definition.schema.simpleString() != old.schema.simpleString():
-            raise AnalysisException(
-                f"The table {old.label} has other columns than when this query was made. "
-                "Make the DataFrame or the view again"
-            )
-        self.definition = entry.definition
-        self._adopt(current_files(state, self.definition))
+    def refresh(self) -> None:
+        old, tables = self.definition, self._state.tables
+        while True:
+            if not (table := tables.find(old.name)):
+                raise AnalysisException(f"[TABLE_OR_VIEW_NOT_FOUND] {old.label} was dropped")
+            changed = table.schema.simpleString() != old.schema.simpleString()
+            if changed or provider_class(self._state, table.file_format):
+                raise AnalysisException(
+                    f"The table {old.label} has other columns than when this query was made. "
+                    "Make the DataFrame or the view again"
+                )
+            files = current_files(self._state, table)
+            # Another program may have replaced it, and these would be the new table's files.
+            if (now := tables.find(old.name)) and now.id == table.id:
+                self.definition = table
+                return self._adopt(files)
+
+
+def options_of(table: Definition) -> dict[str, str]:
+    """For a data source."""
+    return dict(table.read_options) | ({"path": table.location} if table.location else {})
+
+
+def provided_source(
+    state: SessionState, table: Definition, options: Mapping[str, str] | None = None
+) -> ProvidedSource:
+    declared = None if in_directory(state, table.file_format) else table.schema or None
+    chosen = options_of(table) | dict(options or {})
+    source = _named(ProvidedSource(state, table.file_format, chosen, declared), table)
+    source.location = table.location or table.file_format
+    return source
+
+
+def table_source(state: SessionState, table: Definition) -> Source:
+    if provider_class(state, table.file_format):
+        return provided_source(state, table)
+    return TableSource(state, table)
+
+
+def is_current(source: Source) -> bool:
+    """Whether it still has its table's columns, which only a data source can alter."""
+    return not isinstance(source, ProvidedSource) or source.is_current()
+
+
+def _named(source: S, table: Definition) -> S:
+    source.name += f" {'.'.join(table.name)}"
+    source.qualifier, source.location = (CATALOG, table.name[0]), table.location
+    return source

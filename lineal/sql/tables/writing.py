@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
@@ -13,16 +14,21 @@ from lineal.io.paths import absolute, is_glob, join
 from lineal.io.writing import Layout
 from lineal.sql.analyzer.scope import backticked
 from lineal.sql.column import Column, call
-from lineal.sql.errors import AnalysisException, IllegalArgumentException
+from lineal.sql.errors import (
+    AnalysisException,
+    IllegalArgumentException,
+    UnsupportedOperationException,
+)
 from lineal.sql.plans import syntax as s
 from lineal.sql.plans.commands import TableSpec
-from lineal.sql.plans.logical import Scan
+from lineal.sql.providers.finding import in_directory, provider_class
 from lineal.sql.saving import as_stored, check_layout, spark_errors, staged
 from lineal.sql.tables import definition as d
+from lineal.sql.tables import provided
 from lineal.sql.tables.assignment import assigned
-from lineal.sql.tables.definition import Definition
-from lineal.sql.tables.metastore import Name, location_taken
-from lineal.sql.tables.source import TableSource, listing
+from lineal.sql.tables.definition import Definition, Name
+from lineal.sql.tables.metastore import location_taken
+from lineal.sql.tables.source import listing
 from lineal.types.datatypes import StructType
 
 if TYPE_CHECKING:
@@ -33,17 +39,29 @@ if TYPE_CHECKING:
 def create(state: SessionState, spec: TableSpec, rows: DataFrame | None, mode: str) -> None:
     """`mode` says what to do if there is such a table already."""
     tables, mode = state.tables, checked_mode(mode)
-    tables.check_in_memory()
-    with tables.store.lock(tables.key(spec.name)):
-        entry = tables.find(spec.name)
-        if not entry or mode == "overwrite":
-            return _make(state, spec, rows, mode, entry.definition if entry else None)
+    key = tables.key(spec.name)
+    tables.database(key[0])
+    d.check_name(key[1])
+    with tables.lock(key, managed=_path_and_options(spec)[0] is None):
+        old = tables.find(key)
+        if not old or mode == "overwrite":
+            return _make(state, spec, rows, mode, old)
     if mode == "append" and rows is not None:
-        _append(entry.definition, spec, rows)
+        _append(old, spec, rows)
     elif mode != "ignore":
         raise AnalysisException(
-            f"[TABLE_OR_VIEW_ALREADY_EXISTS] There is already a table {entry.definition.label}"
+            f"[TABLE_OR_VIEW_ALREADY_EXISTS] There is already a table {old.label}"
         )
+
+
+def replace(state: SessionState, spec: TableSpec, rows: DataFrame | None) -> None:
+    if not in_directory(state, spec.file_format or ""):
+        raise UnsupportedOperationException(
+            "CREATE OR REPLACE TABLE is not supported for tables of plain files, as in Spark. "
+            "Use DROP TABLE or INSERT OVERWRITE"
+        )
+    options = {**spec.options, "overwriteSchema": "true"}
+    create(state, spec._replace(options=options), rows, "overwrite")
 
 
 def checked_mode(mode: str) -> str:
@@ -55,9 +73,29 @@ def checked_mode(mode: str) -> str:
 def _make(
     state: SessionState, spec: TableSpec, rows: DataFrame | None, mode: str, old: Definition | None
 ) -> None:
+    tables, table = state.tables, _placed(state, spec, old)
+    if provider_class(state, table.file_format):
+        tables.check_recordable(table)
+        if old and old.location == table.location != "" and old.file_format != table.file_format:
+            raise AnalysisException(f"{old.label} is {old.file_format}. Drop it to change that")
+        table = provided.make(state, table, spec, rows, mode)
+    else:
+        table = _with_layout(state, table, spec, spec.schema if rows is None else rows.schema)
+        _write_first(state, table, rows, mode, old)
+    tables.register(table)
+    if old and old.location != table.location:
+        tables.changed(old)
+        tables.delete_files(old)
+
+
+def _write_first(
+    state: SessionState,
+    table: Definition,
+    rows: DataFrame | None,
+    mode: str,
+    old: Definition | None,
+) -> None:
     tables = state.tables
-    table = _defined(state, spec, spec.schema if rows is None else rows.schema, old)
-    plan = Scan.of(TableSource(state, table))
     store = tables.stores.at(table.location)
     if table.managed:
         mode = "overwrite" if old and old.managed else "error"
@@ -73,45 +111,35 @@ def _make(
         or not (store.stat(table.location) or is_glob(table.location))
     ):
         # All of an old table goes, even where an INSERT would replace only some partitions.
-        _write(state, table, rows, mode, {"partitionOverwriteMode": "static"})
-    if old:
-        state.uncache(tables.store.entries[old.name].plan)
-    tables.register(table, plan)
-    if old and old.location != table.location:
-        tables.changed(old)
-        tables.delete_files(old)
+        _write(state, table, rows, mode, {"partitionOverwriteMode": "static"}, new=True)
 
 
-def _defined(
-    state: SessionState, spec: TableSpec, schema: StructType | None, old: Definition | None
-) -> Definition:
-    tables, settings = state.tables, state.settings
-    key = tables.key(spec.name)
-    tables.database(key[0])
-    d.check_name(key[1])
+def _placed(state: SessionState, spec: TableSpec, old: Definition | None) -> Definition:
+    """With its name, format and place, but as yet no columns."""
+    tables, key = state.tables, state.tables.key(spec.name)
     path, options = _path_and_options(spec)
-    source = spec.file_format or str(state.session.conf.get("spark.sql.sources.default"))
-    reading, writing = d.divided_options(source, options, partial(run_over_splits, state.context))
-    if path is not None:
+    default = str(state.session.conf.get("spark.sql.sources.default"))
+    source = (spec.file_format or default).lower()
+    managed = path is None
+    if provider_class(state, source) and not in_directory(state, source):
+        location, managed, options = "", False, dict(spec.options)
+    elif path is not None:
         with spark_errors():
             location = absolute(path, tables.stores.default)
     else:
         location = old.location if old and old.managed else tables.managed_location(key)
-    about = spec.comment, spec.properties
-    table = Definition(
-        key,
-        location,
-        path is None,
-        StructType(),
-        source.lower(),
-        reading,
-        writing,
-        (),
-        None,
-        *about,
-    )
+    about = spec.comment, spec.properties, os.urandom(8).hex()
+    return Definition(key, location, managed, StructType(), source, options, {}, (), None, *about)
+
+
+def _with_layout(
+    state: SessionState, table: Definition, spec: TableSpec, schema: StructType | None
+) -> Definition:
+    settings, run = state.settings, partial(run_over_splits, state.context)
+    reading, writing = d.divided_options(table.file_format, table.read_options, run)
+    table = table._replace(read_options=reading, write_options=writing)
     partition_by = spec.partition_by
-    if schema is None and path is None:
+    if schema is None and table.managed:
         raise AnalysisException(f"[UNABLE_TO_INFER_SCHEMA] {table.label} needs columns or a path")
     if schema is None:
         files = listing(state, table)
@@ -143,6 +171,16 @@ def _append(table: Definition, spec: TableSpec, rows: DataFrame) -> None:
     """Columns are matched by name. What is said of the layout must be what the table has."""
     state, schema = rows._state, table.schema
     settings, (path, options) = state.settings, _path_and_options(spec)
+    if provider_class(state, table.file_format):
+        if spec.file_format not in (None, table.file_format):
+            raise AnalysisException(f"The format of {table.label} is {table.file_format}")
+        if (
+            path
+            and table.location
+            and absolute(path, state.tables.stores.default) != table.location
+        ):
+            raise AnalysisException(f"The location of {table.label} is {table.location}")
+        return provided.write(table, rows, "append", options, spec)
     if len(rows.columns) != len(schema):
         raise AnalysisException(f"{table.label} has the columns {schema.names}, not {rows.columns}")
     said = {
@@ -186,7 +224,6 @@ def insert(
 ) -> None:
     """`partition` has the values that all rows share. An overwrite spares other partitions."""
     state = rows._state
-    state.tables.check_in_memory()
     table, settings = state.tables.get(name, "INSERT"), state.settings
     keys = StructType(table.schema[each] for each in table.partition_by)
     named = _among([x for x, _ in partition], keys, state, "PARTITIONS_NOT_FOUND")
@@ -211,8 +248,15 @@ def insert(
         )
     d.check_distinct(targets, settings)
     rows = assigned(rows, table, targets, fixed, by_name)
-    chosen = _for_one_write(state, table, options or {})
-    _write(state, table, rows, "overwrite" if overwrite else "append", chosen, fixed)
+    mode = "overwrite" if overwrite else "append"
+    if not provider_class(state, table.file_format):
+        _write(state, table, rows, mode, _for_one_write(state, table, options or {}), fixed)
+    elif overwrite and fixed:
+        raise UnsupportedOperationException(
+            f"INSERT OVERWRITE with PARTITION is not supported for {table.file_format}"
+        )
+    else:
+        provided.write(table, rows, mode, options or {}, None)
     state.tables.changed(table)
 
 
@@ -231,7 +275,11 @@ def truncate(state: SessionState, name: Name) -> None:
     table = state.tables.get(name, "TRUNCATE")
     if not table.managed:
         raise AnalysisException(f"{table.label} is external, and its files cannot be truncated")
-    _write(state, table, None, "overwrite", {"partitionOverwriteMode": "static"})
+    whole = {"partitionOverwriteMode": "static"}
+    if provider_class(state, table.file_format):
+        provided.write(table, state.table(backticked(name)).limit(0), "overwrite", whole, None)
+    else:
+        _write(state, table, None, "overwrite", whole)
     state.tables.changed(table)
 
 
@@ -250,19 +298,26 @@ def _write(
     mode: str,
     options: Mapping[str, str],
     fixed: Mapping[str, s.Syntax] | None = None,
+    new: bool = False,
 ) -> None:
+    tables = state.tables
     layout, within = _layout(state, table, options), ""
     dynamic = layout.dynamic and len(fixed or ()) < len(table.partition_by)
     if fixed and mode == "overwrite" and not dynamic:
         within = _directory(state, table, fixed, layout)
     with spark_errors():
-        output = Output(state.tables.stores, join(table.location, within), mode, dynamic)
+        output = Output(tables.stores, join(table.location, within), mode, dynamic)
     with output:
         parts = [] if rows is None else staged(_arranged(rows, table), layout, output)
         parts = [x._replace(directory=x.directory.removeprefix(within).lstrip("/")) for x in parts]
         if table.buckets:  # Spark tells a file's bucket by the end of its name.
             parts = [x._replace(extension=f"_{x.partition:05d}{x.extension}") for x in parts]
-        output.publish(parts)
+        with tables.lock(table.name, table.managed):
+            if new:
+                tables.propose(table, output.id)
+            elif not (now := tables.find(table.name)) or now.id != table.id:
+                raise AnalysisException(f"{table.label} was replaced or dropped during this write")
+            output.publish(parts)
 
 
 def _directory(

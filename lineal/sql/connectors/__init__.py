@@ -1,0 +1,1 @@
+"""The data sources that come with lineal, each on the library of its format."""

@@ -1,0 +1,66 @@
+"""Tables whose rows a data source keeps. The catalog has only their format and options."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from lineal.sql.datasource import TableDataSource
+from lineal.sql.errors import AnalysisException, UnsupportedOperationException
+from lineal.sql.plans.commands import TableSpec
+from lineal.sql.providers.finding import in_directory, make_provider
+from lineal.sql.providers.writing import save
+from lineal.sql.tables.definition import Definition, declared
+from lineal.sql.tables.source import options_of, provided_source
+from lineal.types.datatypes import StructType
+
+if TYPE_CHECKING:
+    from lineal.sql.dataframe import DataFrame
+    from lineal.sql.state import SessionState
+
+
+def make(
+    state: SessionState, table: Definition, spec: TableSpec, rows: DataFrame | None, mode: str
+) -> Definition:
+    """Write it, or find it where it is. `table` has no columns yet, and the result has."""
+    if spec.buckets:
+        raise UnsupportedOperationException(f"Buckets are not supported for {table.file_format}")
+    options = options_of(table)
+    provider = make_provider(state, table.file_format, options)
+    if not (isinstance(provider, TableDataSource) and in_directory(state, table.file_format)):
+        if rows is not None:
+            plain = not isinstance(provider, TableDataSource) and mode != "overwrite"
+            save(rows, table.file_format, options, "append" if plain else mode, spec.partition_by)
+        given = (
+            spec.schema if rows is None or isinstance(provider, TableDataSource) else rows.schema
+        )
+        return table._replace(schema=given or StructType())
+    if rows is None and spec.schema and (mode == "overwrite" or not provider.exists()):
+        rows = state.session.createDataFrame([], spec.schema)
+    if rows is not None:
+        save(rows, table.file_format, options, mode.replace("ignore", "error"), spec.partition_by)
+    elif table.managed:
+        raise AnalysisException(f"[UNABLE_TO_INFER_SCHEMA] {table.label} needs columns or a path")
+    # The options were for that one write. What is to last of them is in the table itself.
+    table = table._replace(read_options={}) if rows is not None else table
+    source = provided_source(state, table)
+    assert isinstance(source.provider, TableDataSource)
+    keys = list(source.provider.partitionColumns())
+    if spec.schema and spec.schema.simpleString() != source.schema.simpleString():
+        raise AnalysisException(f"{table.location} has the columns {source.schema.simpleString()}")
+    if spec.partition_by and declared(spec.partition_by, source.schema, state.settings) != keys:
+        raise AnalysisException(f"{table.location} is partitioned by {keys}")
+    return table._replace(schema=source.schema, partition_by=keys)
+
+
+def write(
+    table: Definition,
+    rows: DataFrame,
+    mode: str,
+    options: Mapping[str, str],
+    spec: TableSpec | None,
+) -> None:
+    if spec and spec.buckets:
+        raise UnsupportedOperationException(f"Buckets are not supported for {table.file_format}")
+    keys = spec.partition_by if spec else ()
+    save(rows, table.file_format, options_of(table) | dict(options), mode, keys)
