@@ -30,6 +30,10 @@ class JobCancelledError(JobFailedError):
     """The job was cancelled, or its context was stopped."""
 
 
+class ResultTooLargeError(JobFailedError):
+    """The job's results passed `spark.driver.maxResultSize`."""
+
+
 class RecomputedError(JobFailedError):
     """Lost data came back different after part of the old data had reached the program."""
 

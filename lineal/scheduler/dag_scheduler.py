@@ -12,7 +12,7 @@ import itertools
 from collections.abc import Callable
 from typing import NamedTuple
 
-from lineal.errors import JobCancelledError, JobFailedError, RecomputedError
+from lineal.errors import JobCancelledError, JobFailedError, RecomputedError, ResultTooLargeError
 from lineal.scheduler import events
 from lineal.scheduler.commands import (
     Command,
@@ -204,6 +204,7 @@ class DAGScheduler:
                     stage,
                     f"has results of more than {format_size(limit)}. Save them to files, use "
                     "toLocalIterator, or raise spark.driver.maxResultSize",
+                    error=ResultTooLargeError,
                 )
 
     def _retry(self, stage: Stage, attempt: Attempt) -> None:
@@ -263,9 +264,15 @@ class DAGScheduler:
 
     # Ending
 
-    def _abort(self, culprit: Stage, what: str, raised: Raised | None = None) -> None:
+    def _abort(
+        self,
+        culprit: Stage,
+        what: str,
+        raised: Raised | None = None,
+        error: type[JobFailedError] = JobFailedError,
+    ) -> None:
         """Fail every job that is waiting for this stage."""
-        failure = Failure(JobFailedError, f"Stage {culprit.id} ({culprit.site}) {what}", raised)
+        failure = Failure(error, f"Stage {culprit.id} ({culprit.site}) {what}", raised)
         waiting, seen = [culprit], {culprit}
         for stage in waiting:
             if isinstance(stage, ShuffleMapStage):

@@ -24,6 +24,7 @@ def cells(page, table, text):
     return [each.strip() for each in row.locator("td").all_inner_texts()]
 
 
+@pytest.mark.local_only
 def test_a_skewed_job_that_loses_a_worker_is_shown_as_it_runs(watched, page, tmp_path):
     sc, gate = watched(), tmp_path / "gate"
 

@@ -13,6 +13,7 @@ from itertools import chain
 import pyarrow as pa
 
 from lineal.context.engine import Engine
+from lineal.errors import ResultTooLargeError
 from lineal.pipeline.records import Records
 from lineal.rdd.base import BaseRDD
 from lineal.shuffle.blocks import storing
@@ -32,6 +33,8 @@ def collected(engine: Engine, batches: BaseRDD, schema: pa.Schema) -> list[pa.Re
         parts = engine.submit(BatchesRDD("collect", [batches], send)).records()
         _check(sum(os.path.getsize(x) for x in parts if isinstance(x, str)), engine.result_bytes)
         return [batch for part in parts for batch in _received(part, schema)]
+    except ResultTooLargeError:
+        raise _too_large(engine.result_bytes) from None
     finally:
         shutil.rmtree(directory, ignore_errors=True)
 
@@ -72,7 +75,11 @@ def _received(part: bytes | str, schema: pa.Schema) -> list[pa.RecordBatch]:
 
 def _check(size: int, limit: int) -> None:
     if 0 < limit < size:
-        raise QueryExecutionException(
-            f"The result is larger than {format_size(limit)}. Write it to files, use "
-            "toLocalIterator, or raise spark.driver.maxResultSize"
-        )
+        raise _too_large(limit)
+
+
+def _too_large(limit: int) -> QueryExecutionException:
+    return QueryExecutionException(
+        f"The result is larger than {format_size(limit)}. Write it to files, use "
+        "toLocalIterator, or raise spark.driver.maxResultSize"
+    )

@@ -48,6 +48,7 @@ def test_a_join_and_a_grouping_show_their_steps(shops):
     assert "ReadSchema: struct<shop:bigint,amount:bigint>" in text
 
 
+@pytest.mark.local_only
 def test_after_a_run_the_final_plan_is_the_one_that_ran(shops):
     frame, watcher = shops.sql(REPORT), Watcher(shops.sparkContext)
     frame.collect()
@@ -84,6 +85,7 @@ def test_without_adaptive_execution_each_exchange_is_a_stage(shops):
         ("codegen", ["Subtree 1 / 1"]),
     ],
 )
+@pytest.mark.local_only
 def test_each_mode_has_its_sections_in_python_and_in_sql(shops, capsys, mode, titles):
     shops.sql(REPORT).explain(mode)
     [(in_sql,)] = shops.sql(f"EXPLAIN {mode.replace('simple', '')} {REPORT}").collect()
