@@ -32,6 +32,8 @@ from lineal.storagelevel import StorageLevel
 if TYPE_CHECKING:
     from lineal.sql.session import SparkSession
 
+_MOST_NAMED = 30
+
 
 class SessionState:
     # Whether any plan of this program may read a table that changes. Most never do.
@@ -110,8 +112,9 @@ class SessionState:
 
     def _not_found(self, name: Name) -> AnalysisException:
         names = [each for each, _ in self.views.values()]
-        names += [each.name for each in self.tables.listed(self.tables.current)]
-        known = ", ".join(sorted(map(backticked, names)))
+        names += [x for x in self.tables.keys(self.tables.current) if x != self.tables.key(name)]
+        known = ", ".join(sorted(map(backticked, names))[:_MOST_NAMED])
+        known += ", …" * (len(names) > _MOST_NAMED)
         return AnalysisException(
             f"[TABLE_OR_VIEW_NOT_FOUND] There is no table or view {backticked(name)}"
             + (f", only {known}" if known else "")

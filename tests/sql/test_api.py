@@ -127,10 +127,10 @@ def test_foreach_reaches_every_row(spark):
     "call",
     [
         lambda spark: spark.range(1).writeTo("t"),
-        lambda spark: spark.range(1).write.format("delta").save("t"),
+        lambda spark: spark.range(1).write.format("avro").save("t"),
         lambda spark: spark.range(1).writeStream,
-        lambda spark: spark.read.jdbc("url", "t"),
-        lambda spark: spark.sql("CREATE TABLE t (a INT) USING delta"),
+        lambda spark: spark.read.xml("t"),
+        lambda spark: spark.sql("CREATE TABLE t (a INT) USING iceberg"),
         lambda spark: spark.sql("DELETE FROM t"),
         lambda spark: spark.sql("FROM range(1) |> WHERE id > 0"),
         lambda spark: spark.sql("SELECT 1 BETWEEN SYMMETRIC 2 AND 0"),

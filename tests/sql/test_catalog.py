@@ -83,6 +83,12 @@ def test_without_hive_only_a_managed_table_lasts_and_only_with_its_directory(pro
     assert names(program("hive")) == []
 
 
+def test_a_program_that_moves_keeps_its_warehouse(program, monkeypatch, tmp_path):
+    (spark := program()).range(2).write.saveAsTable("t")
+    monkeypatch.chdir(tmp_path.parent)
+    assert spark.table("t").count() == 2
+
+
 def test_a_running_program_follows_anothers_changes(program):
     one, other = program(), program()
     one.range(2).write.saveAsTable("t")

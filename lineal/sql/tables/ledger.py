@@ -21,6 +21,7 @@ from lineal.sql.tables.definition import Definition, Key, database_directory
 from lineal.types.datatypes import StructType
 
 VERSION = 1
+_PENDING = b'"pending"'
 _DATABASE = "database"  # a file for one that lasts even without tables
 
 
@@ -65,7 +66,8 @@ class Ledger:
                     f"The catalog's file {self._path(key)} is damaged ({error!r}). Remove it, "
                     "and make the table again from its files"
                 ) from None
-            if text == self._text(key):  # or the files that were looked at are of a later job
+            # Unless the files that decided it were those of a later job.
+            if _PENDING not in text or text == self._text(key):
                 return found
         return None
 
@@ -83,7 +85,7 @@ class Ledger:
 
     def settle(self, key: Key) -> None:
         """Decide what a killed program left pending, before the table's files change again."""
-        if b'"pending"' in (self._text(key) or b""):
+        if _PENDING in (self._text(key) or b""):
             self.record(found) if (found := self.read(key)) else self.erase(key)
 
     def _path(self, key: Key) -> str:

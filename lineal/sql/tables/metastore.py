@@ -56,6 +56,7 @@ class Metastore:
         self.tables: dict[Key, Definition] = {}  # that do not last
         # Always the same plan for one definition, by which the cache knows the table.
         self.plans: dict[Key, tuple[str, Scan]] = {}
+        self.warehouses: dict[str, str] = {}
         self.locks: dict[Key, RLock] = {}
 
 
@@ -72,7 +73,9 @@ class Tables:
     @property
     def _warehouse(self) -> str:
         named = self._state.session.conf.get(_WAREHOUSE, None) or "spark-warehouse"
-        return absolute(named, self.stores.default)
+        if named not in self.store.warehouses:  # and it stays there if the program moves
+            self.store.warehouses[named] = absolute(named, self.stores.default)
+        return self.store.warehouses[named]
 
     @property
     def _hive(self) -> bool:
@@ -144,8 +147,9 @@ class Tables:
             raise AnalysisException("[UNSUPPORTED_FEATURE.DROP_DATABASE] `default` always stays")
         if (tables := self.listed(key)) and not cascade:
             raise AnalysisException(f"[SCHEMA_NOT_EMPTY] `{key}` has tables. Use CASCADE")
+        spared = [x for x in self._external() if x.name[0] != key]
         for each in tables:
-            self.drop(each)
+            self.drop(each, spared)
         self.store.databases.discard(key)
         if ledger := self._ledger:
             ledger.erase_database(key)
@@ -187,11 +191,14 @@ class Tables:
             )
         return known[1]
 
-    def listed(self, database: str) -> list[Definition]:
+    def keys(self, database: str) -> list[Key]:
         keys = {key for key in list(self.store.tables) if key[0] == database}
         if ledger := self._ledger:
             keys.update(ledger.keys(database))
-        return [table for key in sorted(keys) if (table := self.find(key))]
+        return sorted(keys)
+
+    def listed(self, database: str) -> list[Definition]:
+        return [table for key in self.keys(database) if (table := self.find(key))]
 
     def managed_location(self, key: Key) -> str:
         """A place that nothing has yet, since dropping the table will delete all that is there."""
@@ -218,22 +225,26 @@ class Tables:
         self.plan(table)
         self.changed(table)
 
-    def drop(self, table: Definition) -> None:
+    def drop(self, table: Definition, spared: list[Definition] | None = None) -> None:
         with self.lock(table.name, table.managed):
             if found := self.find(table.name):
                 # Files first: a kill then leaves an empty table, and not files that block its name.
-                self.delete_files(found)
+                self.delete_files(found, spared)
                 self._erase(found.name)
                 self.changed(found)
 
-    def delete_files(self, table: Definition) -> None:
+    def delete_files(self, table: Definition, spared: list[Definition] | None = None) -> None:
         """Those of a managed table that is going, unless another table has its files there."""
         if not table.managed:
             return
         inside = f"{_real(table.location)}/"
-        others = [x for name in self.databases() for x in self.listed(name) if x.id != table.id]
-        if not any(f"{_real(x.location)}/".startswith(inside) for x in others if x.location):
+        others = self._external() if spared is None else spared
+        if not any(f"{_real(each.location)}/".startswith(inside) for each in others):
             self.stores.at(table.location).delete_tree(table.location)
+
+    def _external(self) -> list[Definition]:
+        tables = (each for name in self.databases() for each in self.listed(name))
+        return [each for each in tables if each.location and not each.managed]
 
     def changed(self, table: Definition) -> None:
         self._state.recache(table.location or table.file_format)
