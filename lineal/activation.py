@@ -3,7 +3,8 @@
 import importlib
 import sys
 from collections.abc import Sequence
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -63,6 +64,11 @@ MODULES = {
     "pyspark.testing.utils": ["lineal.testing"],
     "pyspark.util": ["lineal.threads"],
     "pyspark.version": [],
+    # delta-spark's, which would otherwise look for a JVM.
+    "delta": ["lineal.sql.connectors.delta.table"],
+    "delta.exceptions": ["lineal.sql.connectors.delta.errors"],
+    "delta.pip_utils": ["lineal.sql.connectors.delta.table"],
+    "delta.tables": ["lineal.sql.connectors.delta.table"],
 }
 
 
@@ -98,12 +104,23 @@ def _defined(module: ModuleType) -> list[str]:
     ]
 
 
+def _has_other_delta() -> bool:
+    """Whether `delta` is a module of the program's own, and neither delta-spark nor mere data."""
+    if "delta" in sys.modules:
+        return not isinstance(sys.modules["delta"], _Alias)
+    found = PathFinder.find_spec("delta")
+    return bool(
+        found and found.origin and not Path(found.origin).with_name("pip_utils.py").exists()
+    )
+
+
 class _Importer:
     @classmethod
     def find_spec(
         cls, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        if name.partition(".")[0] != "pyspark":
+        package = name.partition(".")[0]
+        if package != "pyspark" and (package != "delta" or _has_other_delta()):
             return None
         if name not in MODULES:
             raise ModuleNotFoundError(f"lineal does not support {name}")

@@ -4,7 +4,9 @@ The driver makes a table once, which lists the files and settles the schema. Eac
 plans on its own, and its tasks give Arrow batches, to RDDs and SQL alike.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import tzinfo
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -62,7 +64,40 @@ class Scan(NamedTuple):
                     yield batch
 
 
-class Table:
+class Scannable(ABC):
+    """Files whose columns are settled, however they were found."""
+
+    name: str
+    schema: StructType
+    files: list[FileInfo]
+    partition_columns: list[str]
+    _reader: Reader
+    _stored: StructType
+    _zone: tzinfo | None = None
+
+    def scan(
+        self, columns: Sequence[str] | None = None, where: Any = None
+    ) -> tuple[Scan, list[list[Piece]]]:
+        """How to read the rows that pass a filter, and the pieces of each partition."""
+        output = self.schema
+        if columns is not None:
+            fields = {each.name: each for each in self.schema}
+            names = [columns] if isinstance(columns, str) else columns
+            output = StructType(
+                fields.get(n) or fields[resolve_column(n, self.schema)] for n in names
+            )
+        if not isinstance(where, Filter):
+            where = Filter.parse(where, self.schema, TextParser(zone=self._zone))
+        pieces = self._pieces(where)
+        wanted = where.columns.union(output.names) - set(self.partition_columns)
+        stored = StructType(each for each in self._stored if each.name in wanted)
+        return Scan(self._reader, stored, where, output), pieces
+
+    @abstractmethod
+    def _pieces(self, where: Filter) -> list[list[Piece]]: ...
+
+
+class Table(Scannable):
     """`run` does the passes over the files that inferring a schema or cutting CSV may take."""
 
     def __init__(
@@ -78,6 +113,7 @@ class Table:
         chosen = Options(options, conf)
         recursive = bool(chosen.flag("recursiveFileLookup"))
         self.input = Files(paths, conf.items(), chosen.text("pathGlobFilter"), recursive)
+        self.name = self.input.name
         self._reader, self._run = make_reader(file_format, self.input.stores, chosen), run
         base, self._zone = chosen.text("basePath"), chosen.zone()
         base = base and absolute(base, self.input.stores.default)
@@ -101,29 +137,14 @@ class Table:
         self.schema = StructType.of(types.items())
         self.partition_columns = self._partitions.schema.names
 
-    def scan(
-        self, columns: Sequence[str] | None = None, where: Any = None
-    ) -> tuple[Scan, list[list[Piece]]]:
-        """How to read the rows that pass a filter, and the pieces of each partition."""
-        output = self.schema
-        if columns is not None:
-            fields = {each.name: each for each in self.schema}
-            names = [columns] if isinstance(columns, str) else columns
-            output = StructType(
-                fields.get(n) or fields[resolve_column(n, self.schema)] for n in names
-            )
-        if not isinstance(where, Filter):
-            where = Filter.parse(where, self.schema, TextParser(zone=self._zone))
+    def _pieces(self, where: Filter) -> list[list[Piece]]:
         plan = self.plan(where)
         self._reader.prepare(plan.partitions, self._run)
-        wanted = where.columns.union(output.names) - set(self._partitions.schema.names)
-        stored = StructType(each for each in self._stored if each.name in wanted)
         constants = self._constants()
-        pieces = [
+        return [
             [Piece(split, constants.get(parent_of(split.file.path))) for split in splits]
             for splits in plan.partitions
         ]
-        return Scan(self._reader, stored, where, output), pieces
 
     def plan(self, where: Filter) -> Plan:
         """The splits of the files in the directories that a filter does not rule out."""

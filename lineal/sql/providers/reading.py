@@ -27,6 +27,7 @@ from lineal.sql.providers.filters import as_filter, filter_text
 from lineal.sql.providers.finding import make_provider
 from lineal.sql.python.arrow import ArrowForm
 from lineal.sql.python.records import Layout, refusals
+from lineal.sql.sources.files import FileSource
 from lineal.types.datatypes import StructType
 from lineal.types.merging import map_struct_leaves
 from lineal.types.row import Row
@@ -38,18 +39,14 @@ _PUSHDOWN = "spark.sql.python.filterPushdown.enabled"
 _ROWS_AT_ONCE = 8192
 
 
-class SplitReader(d.DataSourceReader):
-    """A reader whose rows the kernel may be able to read for itself, as it does plain Parquet."""
+class FilesDataSource(d.TableDataSource):
+    """A table that is a list of files. They are scanned as plain ones are, with no `reader`."""
+
+    inDirectory = True
 
     @abstractmethod
-    def splits(self, whole: bool) -> Sequence[Split]:
-        """In place of `partitions` and `read`, with the pruned columns. Just one if `whole`."""
-
-    def is_native(self) -> bool:
-        return False
-
-    def statistics(self, name: str) -> ColumnStatistics:
-        return ColumnStatistics()
+    def files(self) -> FileSource:
+        """Those that it had at the last `refresh`."""
 
 
 class _Prepared(NamedTuple):
@@ -59,18 +56,24 @@ class _Prepared(NamedTuple):
 
 
 class ProvidedSource(Source):
-    takes_any_predicate = True
-
     def __init__(
         self, state: SessionState, name: str, options: Mapping[str, str], schema: StructType | None
     ) -> None:
         self._state, self._declared = state, schema
         self.provider = make_provider(state, name, options)
         self.name = f"BatchScan {self.provider.name()}"
+        self.has_files = isinstance(self.provider, FilesDataSource)
+        self.takes_any_predicate = not self.has_files
+        if self.has_files and schema is not None:
+            raise AnalysisException(f"A {name} table has its own schema, and takes no other")
         self.schema = self._current_schema()
         if isinstance(self.provider, d.TableDataSource):
             type(state).has_live_sources = True
             self.location = location_of(state, self.provider)
+
+    @property
+    def files(self) -> FileSource | None:
+        return self.provider.files() if isinstance(self.provider, FilesDataSource) else None
 
     def _current_schema(self) -> StructType:
         found = as_type(self.provider.schema() if self._declared is None else self._declared)
@@ -102,21 +105,15 @@ class ProvidedSource(Source):
         provider = self.provider
         return provider.estimateRows() if isinstance(provider, d.TableDataSource) else None
 
-    def _split_reader(self, request: Request) -> SplitReader | None:
-        if not isinstance(self.provider, d.TableDataSource):  # whose readers may be slow to make
-            return None
-        reader = self._prepared(request).reader
-        return reader if isinstance(reader, SplitReader) else None
-
     def is_native(self, request: Request) -> bool:
-        reader = self._split_reader(request)
-        return bool(reader and reader.is_native())
+        return bool(self.files and self.files.is_native(request))
 
     def statistics(self, column: int) -> ColumnStatistics:
-        reader = self._split_reader(Request([column]))
-        return reader.statistics(self.schema[column].name) if reader else ColumnStatistics()
+        return self.files.statistics(column) if self.files else ColumnStatistics()
 
     def describe(self, request: Request) -> dict[str, str]:
+        if self.files:
+            return self.files.describe(request)
         reader, pushed, pruned = self._prepared(request)
         return reader.describe() | {
             "PushedFilters": f"[{', '.join(map(filter_text, pushed))}]",
@@ -124,9 +121,9 @@ class ProvidedSource(Source):
         }
 
     def read(self, request: Request, whole: bool) -> Sequence[Split] | BaseRDD:
+        if self.files:
+            return self.files.read(request, whole)
         reader, _, pruned = self._prepared(request)
-        if isinstance(reader, SplitReader):
-            return reader.splits(whole)
         what = f"A partition of {self.provider.name()}"
         frozen = [freeze(each, what, is_data=True) for each in self._partitions(reader)]
         given = self._chosen(request) if pruned else self.schema

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 import pyarrow as pa
 
@@ -16,6 +16,7 @@ from lineal.sql.batch_rdds import BatchesRDD, coalesced
 from lineal.sql.errors import AnalysisException, PySparkRuntimeError
 from lineal.sql.execution.query import query_errors
 from lineal.sql.kernel.types import relabel
+from lineal.sql.plans.commands import TableSpec
 from lineal.sql.providers.finding import make_provider
 from lineal.sql.providers.reading import location_of
 from lineal.types.arrow import to_arrow_schema
@@ -25,12 +26,20 @@ if TYPE_CHECKING:
     from lineal.sql.dataframe import DataFrame
 
 
+@runtime_checkable
+class Declarable(Protocol):
+    """A source that keeps in the table itself what CREATE TABLE says of it."""
+
+    def declare(self, spec: TableSpec) -> None: ...
+
+
 def save(
     rows: DataFrame,
     name: str,
     options: Mapping[str, str],
     mode: str,
     partition_by: Sequence[str] = (),
+    spec: TableSpec | None = None,
 ) -> None:
     state, mode = rows._state, mode.removesuffix("ifexists")
     provider = make_provider(state, name, options)
@@ -42,6 +51,8 @@ def save(
             )
         return run_write(rows, provider.writer(rows.schema, mode == "overwrite"))
     provider.mode, provider.partitionBy = mode, list(partition_by)
+    if spec and isinstance(provider, Declarable):
+        provider.declare(spec)
     if mode in ("error", "ignore") and provider.exists():
         if mode == "ignore":
             return None

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from lineal.io.filters import Condition, Filter
 from lineal.io.paths import scheme_of
-from lineal.io.scan import Piece, Table
+from lineal.io.scan import Piece, Scannable
 from lineal.io.stores import FileInfo
 from lineal.sql.kernel.inputs import Split
 from lineal.sql.kernel.parquet import FileSplit, Footer, footer_of
@@ -42,7 +42,7 @@ _OPERATORS = {"=": "in", "isnull": "is null", "isnotnull": "is not null"}
 class FileSource(Source):
     has_files = True
 
-    def __init__(self, file_format: str, table: Table) -> None:
+    def __init__(self, file_format: str, table: Scannable) -> None:
         self.name, self.schema = f"FileScan {file_format}", table.schema
         self.table, self._format = table, file_format
         self._fields = [*self.schema, _FILE]  # so that `FILE` is its index
@@ -118,7 +118,7 @@ class FileSource(Source):
         fields = [self._fields[each] for each in request.columns if each != FILE]
         read = t.StructType(each for each in fields if each.name not in keys)
         return {
-            "Location": self.table.input.name,
+            "Location": self.table.name,
             "PartitionFilters": f"[{', '.join(text for is_key, text in filters if is_key)}]",
             "PushedFilters": f"[{', '.join(text for is_key, text in filters if not is_key)}]",
             "ReadSchema": read.simpleString(),

@@ -38,7 +38,8 @@ def make(
     if rows is None and spec.schema and (mode == "overwrite" or not provider.exists()):
         rows = state.session.createDataFrame([], spec.schema)
     if rows is not None:
-        save(rows, table.file_format, options, mode.replace("ignore", "error"), spec.partition_by)
+        mode = mode.replace("ignore", "error")
+        save(rows, table.file_format, options, mode, spec.partition_by, spec)
     elif table.managed:
         raise AnalysisException(f"[UNABLE_TO_INFER_SCHEMA] {table.label} needs columns or a path")
     # The options were for that one write. What is to last of them is in the table itself.

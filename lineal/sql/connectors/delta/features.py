@@ -1,0 +1,93 @@
+"""Which tables can be read and written. A feature that is not known here is refused."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NoReturn
+
+from lineal.sql.errors import UnsupportedOperationException
+from lineal.types import datatypes as t
+from lineal.types.merging import leaves
+
+MAPPING = "delta.columnMapping.mode"
+PLAIN = {"appendOnly", "invariants", "timestampNtz"}
+# A table may have one of these and not use it. What uses one is looked for where it would matter.
+_FOR_READERS = {"columnMapping", "deletionVectors", "timestampNtz", "v2Checkpoint"}
+_FOR_READERS |= {"vacuumProtocolCheck", "variantType", "variantType-preview"}
+_FOR_WRITERS = {"changeDataFeed", "checkConstraints", "generatedColumns", "identityColumns"}
+_FOR_WRITERS |= PLAIN | _FOR_READERS
+_COMPUTED = {"delta.generationExpression": "generated", "delta.identity.start": "identity"}
+_PROPERTIES = (
+    "appendOnly",
+    "autoOptimize.autoCompact",
+    "autoOptimize.optimizeWrite",
+    "checkpointInterval",
+    "deletedFileRetentionDuration",
+    "enableChangeDataFeed",
+    "enableDeletionVectors",
+    "enableExpiredLogCleanup",
+    "logRetentionDuration",
+)
+_TYPES = t.NumericType | t.StringType | t.BinaryType | t.BooleanType | t.DateType
+_MOMENTS = t.TimestampType | t.TimestampNTZType
+
+
+def refuse(what: str) -> NoReturn:
+    raise UnsupportedOperationException(f"[DELTA_UNSUPPORTED_OPERATION] {what} is not supported")
+
+
+def readable_schema(
+    described: dict[str, Any], keys: Sequence[str], properties: Mapping[str, str], protocol: Any
+) -> t.StructType:
+    for feature in sorted(set(protocol.reader_features or ()) - _FOR_READERS):
+        refuse(f"Reading a Delta table with the feature {feature}")
+    if properties.get(MAPPING, "none") not in ("none", "name"):
+        refuse("Reading a Delta table whose columns are mapped by id")
+    try:
+        schema = t.StructType.fromJson(described)
+    except (KeyError, TypeError, ValueError) as error:
+        refuse(f"A Delta table with such a type ({error})")
+    check_types(schema, keys)
+    return schema
+
+
+def check_types(schema: t.StructType, keys: Sequence[str]) -> None:
+    for field in schema:
+        for kind in (x for x in leaves(field.dataType) if not isinstance(x, _TYPES | _MOMENTS)):
+            refuse(f"The type {kind.simpleString()} of `{field.name}` in a Delta table")
+        # Writers do not agree on how the log spells such a value.
+        if field.name in keys and isinstance(field.dataType, t.BinaryType):
+            refuse(f"A Delta table that is partitioned by the binary column `{field.name}`")
+
+
+def check_writable(
+    schema: t.StructType, properties: Mapping[str, str], features: Sequence[str]
+) -> None:
+    for feature in sorted(set(features) - _FOR_WRITERS):
+        refuse(f"Writing to a Delta table with the feature {feature}")
+    if properties.get(MAPPING, "none") != "none":
+        refuse("Writing to a Delta table with column mapping")
+    for path, field in all_fields(schema):
+        for key in _COMPUTED.keys() & field.metadata:
+            refuse(f"Writing to a Delta table with the {_COMPUTED[key]} column `{'.'.join(path)}`")
+
+
+def all_fields(
+    kind: t.DataType, path: tuple[str, ...] = ()
+) -> Iterator[tuple[tuple[str, ...], t.StructField]]:
+    """Each field at any depth, with the names that lead to it."""
+    if isinstance(kind, t.StructType):
+        for field in kind:
+            yield (*path, field.name), field
+            yield from all_fields(field.dataType, (*path, field.name))
+    elif isinstance(kind, t.ArrayType):
+        yield from all_fields(kind.elementType, path)
+    elif isinstance(kind, t.MapType):
+        yield from all_fields(kind.keyType, path)
+        yield from all_fields(kind.valueType, path)
+
+
+def property_named(name: str) -> str:
+    """The log's spelling of a property that a new table may be given. Options lose their case."""
+    for each in _PROPERTIES:
+        if name.lower() == f"delta.{each.lower()}":
+            return f"delta.{each}"
+    refuse(f"Setting the property {name} of a Delta table")
