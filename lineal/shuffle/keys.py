@@ -1,8 +1,9 @@
 """A hash that gives equal keys the same value in every worker.
 
 Workers share a hash seed, so Python's own hash serves for all but what it hashes by address:
-`None` before Python 3.12, NaN, classes and functions. Those are replaced first, also inside
-tuples, frozensets and dataclasses. Never call this in the driver, whose seed is its own.
+`None` before Python 3.12, NaN, classes and functions, and what is made of those. They are replaced
+first, also inside tuples, frozensets and dataclasses. A hash that is not known to be safe is
+checked between workers. Never call this in the driver, whose seed is its own.
 """
 
 import dataclasses
@@ -10,11 +11,22 @@ import enum
 import functools
 import operator
 import sys
+import types
 from collections.abc import Callable, Iterable
 from itertools import chain
 from typing import Any
 
 _ORDINARY = frozenset({str, int, bytes, bool})
+_BY_VALUE_MODULES = {
+    "datetime",
+    "enum",
+    "fractions",
+    "ipaddress",
+    "numpy",
+    "pandas",
+    "pathlib",
+    "uuid",
+}
 
 
 class _Hashing(enum.Enum):
@@ -24,10 +36,13 @@ class _Hashing(enum.Enum):
     TUPLE = enum.auto()
     FROZENSET = enum.auto()
     FIELDS = enum.auto()
+    RANGE = enum.auto()
+    ANNOTATION = enum.auto()  # such as `int | None`, which has several spellings
+    UNPROVEN = enum.auto()  # by a library's own hash
     OPAQUE = enum.auto()  # by the user's own __hash__
 
 
-# One key of each opaque type that this process has hashed since the set was last emptied.
+# One key of each opaque or unproven type that this process has hashed since the set was last emptied.
 opaque_keys: dict[type, Any] = {}
 
 
@@ -40,16 +55,23 @@ def portable_hash(x: Any) -> int:
     return hash(_normalised(x))
 
 
+def witnesses() -> list[Any]:
+    """Keys that other workers must hash as this one does, for those of `opaque_keys` to meet."""
+    # Any other key of a user's type may hold a None, even if these do not.
+    users = any(_hashing(kind) is _Hashing.OPAQUE for kind in opaque_keys)
+    return [None] * users + list(opaque_keys.values())
+
+
 def hash_for(keys: list[Any]) -> Callable[[Any], int]:
     """A function that equals `portable_hash` on these keys: the builtin wherever that does."""
     return hash if _all_ordinary(keys) else portable_hash
 
 
 def _all_ordinary(keys: list[Any]) -> bool:
-    types: set[type] = set(map(type, keys))
-    if types <= _ORDINARY:
+    found: set[type] = set(map(type, keys))
+    if found <= _ORDINARY:
         return True
-    kinds = {kind: _hashing(kind) for kind in types - _ORDINARY}
+    kinds = {kind: _hashing(kind) for kind in found - _ORDINARY}
     if not {_Hashing.BY_VALUE, _Hashing.NUMBER, _Hashing.TUPLE}.issuperset(kinds.values()):
         return False
     if _Hashing.NUMBER in kinds.values() and any(map(operator.ne, keys, keys)):
@@ -57,7 +79,7 @@ def _all_ordinary(keys: list[Any]) -> bool:
     nested = {kind for kind, hashing in kinds.items() if hashing is _Hashing.TUPLE}
     if not nested:
         return True
-    tuples: Iterable[Any] = keys if nested == types else (k for k in keys if type(k) in nested)
+    tuples: Iterable[Any] = keys if nested == found else (k for k in keys if type(k) in nested)
     return _all_ordinary(list(chain.from_iterable(tuples)))
 
 
@@ -78,7 +100,11 @@ def _normalised(key: Any) -> Any:
         return frozenset(map(_normalised, key))
     if hashing is _Hashing.BY_ADDRESS:
         return str(getattr(key, "__name__", kind.__name__))
-    if hashing is _Hashing.OPAQUE:
+    if hashing is _Hashing.RANGE:
+        return len(key[:2]), *key[:2], *key[-1:]
+    if hashing is _Hashing.ANNOTATION:
+        return 0
+    if hashing in (_Hashing.OPAQUE, _Hashing.UNPROVEN):
         opaque_keys.setdefault(kind, key)
     return key
 
@@ -92,16 +118,24 @@ def _hashing(kind: type) -> _Hashing:
         return _Hashing.TUPLE
     if method is frozenset.__hash__:
         return _Hashing.FROZENSET
-    if method is object.__hash__ or kind in (type(None), type(len)):
+    if method is object.__hash__ or kind in (type(None), type(len), types.MethodType):
         return _Hashing.BY_ADDRESS
+    if kind is range:
+        return _Hashing.RANGE
+    owner = next(base for base in kind.__mro__ if "__hash__" in vars(base))
+    home = owner.__module__.partition(".")[0]
+    if home == "typing" or owner in (types.GenericAlias, types.UnionType):
+        return _Hashing.ANNOTATION
+    proven = home in _BY_VALUE_MODULES or owner in (*_ORDINARY, memoryview)
+    plain = _Hashing.BY_VALUE if proven else _Hashing.UNPROVEN
     code = getattr(method, "__code__", None)
     if code is None:
         inexact = hasattr(kind, "__float__") and not hasattr(kind, "__index__")
-        return _Hashing.NUMBER if inexact or kind is complex else _Hashing.BY_VALUE
+        return _Hashing.NUMBER if inexact or issubclass(kind, complex) else plain
     if dataclasses.is_dataclass(kind) and code.co_qualname.startswith("__create_fn__."):
         return _Hashing.FIELDS
     in_library = str(method.__module__).partition(".")[0] in sys.stdlib_module_names
-    return _Hashing.BY_VALUE if in_library else _Hashing.OPAQUE
+    return plain if in_library else _Hashing.OPAQUE
 
 
 @functools.lru_cache(maxsize=1024)

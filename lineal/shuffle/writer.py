@@ -48,8 +48,8 @@ class ShuffleWriter(NamedTuple):
         with creating(path, count) as writer:
             for block in bundles(encode(batches, route, count), count):
                 writer.write(*block)
-            samples = list(keys.opaque_keys.values())
-            witness = dumps(list(_hashed(samples))) if samples else b""
+            samples = keys.witnesses()
+            witness = dumps([(key, hash(key)) for key in samples]) if samples else b""
             file = writer.finish(path)
         return file._replace(deferred=state.gave_up, sums_integers=state.sums_integers), witness
 
@@ -57,17 +57,11 @@ class ShuffleWriter(NamedTuple):
 def check_witness(witness: bytes) -> None:
     """Refuse a shuffle whose writer hashed a user's keys differently from this process."""
     recorded = pickle.loads(witness)
-    samples = [key for key, _ in recorded[1:]]
-    if [code for _, code in recorded] != [code for _, code in _hashed(samples)]:
-        names = ", ".join(type(key).__qualname__ for key in samples)
+    if any(hash(key) != code for key, code in recorded):
+        names = ", ".join(type(key).__qualname__ for key, _ in recorded if key is not None)
         raise UsageError(
             f"workers may disagree on the hash of keys of type {names}, so equal keys could be "
             "kept apart. A __hash__ must not depend on an address: id(), a class, or None before "
             "Python 3.12, which is why a cluster needs 3.12 for such keys. Or use a tuple or a "
             "frozen dataclass as the key"
         )
-
-
-def _hashed(samples: list[Any]) -> Iterator[tuple[Any, int]]:
-    # Any other key may hold a None, even if these do not.
-    return ((key, hash(key)) for key in [None, *samples])

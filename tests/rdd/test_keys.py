@@ -1,5 +1,6 @@
 """Equal keys meet, whichever process hashed them."""
 
+import inspect
 import math
 import sys
 from collections import Counter, namedtuple
@@ -15,7 +16,7 @@ pytestmark = pytest.mark.on_both_executors
 SEPARATE = {"spark.python.use.daemon": "false"}  # forks share addresses, which hides faults
 
 AWKWARD_KEYS = """
-import enum, sys, uuid, decimal, datetime
+import enum, sys, uuid, decimal, datetime, fractions, pathlib, re, typing
 from dataclasses import dataclass, field
 from operator import add
 from lineal import SparkConf, SparkContext
@@ -42,6 +43,8 @@ families = [
     [None], [(7, None)], [(7, 1)], [(7, 1), (7, None)], [Place("Oslo"), Place("Oslo", 2)],
     list(Colour), [Marker, int, len, (Marker, 1)], [frozenset({None, 1}), ((None,), "a")],
     [uuid.UUID(int=5), decimal.Decimal("1.5"), datetime.date(2020, 1, 1), ..., b"x"],
+    [range(3, 4), range(0), range(1, 10**30, 7), (1, list[int]), int | None, typing.List[str]],
+    [re.compile("a+"), fractions.Fraction(1, 3), pathlib.Path("a"), 2j],
 ]
 for keys in [*families, sum(families[3:], [None])]:
     # Some partitions hold the first key alone, and so take the quick way.
@@ -121,6 +124,14 @@ def test_machines_agree_on_a_users_hash_or_refuse_it(make_context):
     else:
         with pytest.raises(JobFailedError, match=r"cluster needs 3\.12"):
             keys.distinct().count()
+
+
+def test_a_librarys_hash_that_depends_on_an_address_is_refused(make_context):
+    keys = (
+        make_context(conf=SEPARATE).range(200, numSlices=50).map(lambda _: inspect.signature(abs))
+    )
+    with pytest.raises(JobFailedError, match="disagree on the hash of keys of type Signature"):
+        keys.distinct(8).count()
 
 
 def test_a_hash_that_depends_on_an_address_is_refused(make_context):
