@@ -148,6 +148,11 @@ class IsolatedCluster(Cluster):
         for number in numbers:
             self._ip(0, f"link set port{number} type bridge_slave isolated {'on' if on else 'off'}")
 
+    def bar(self, number, others):
+        """It can no longer send anything to these."""
+        for other in others:
+            self._ip(number, f"route add prohibit {self.ip(other)}/32")
+
     def bytes_at(self, number):
         """That a machine has received and sent."""
         device = "eth0" if number else "bridge0"

@@ -103,6 +103,7 @@ def _cluster_of(conf: SparkConf, master: str) -> Cluster | None:
         return None
     timeout = _number(conf, "spark.network.timeout", functools.partial(_seconds, "s"))
     in_flight = _number(conf, "spark.reducer.maxSizeInFlight", lambda text: parse_size(text, "m"))
+    master = master.rstrip("/")
     port = "" if re.search(r":\d+$|^dask\+inproc", master) else ":8786"
     return Cluster(master + port, timeout or 120, in_flight or 48 << 20)
 

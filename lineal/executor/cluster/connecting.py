@@ -30,18 +30,28 @@ def connect(master: str, like: Client | None, timeout: float) -> Client:
             "distributed.comm.tls.client in Dask's configuration, or pass a distributed.Client"
         )
     protocol = "tls" if encrypted else scheme.partition("+")[2] or "tcp"
+    address = f"{protocol}://{place}"
     try:
-        client = Client(
-            f"{protocol}://{place}", timeout=timeout, security=security, set_as_default=False
-        )
+        # A client would wait for ever at a port that is open and silent, such as the dashboard's.
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(asyncio.run, _knock(address, security, timeout)).result()
+        # Given a cluster, a client closes quietly when that does.
+        target = (like and like.cluster) or address
+        client = Client(target, timeout=timeout, security=security, set_as_default=False)
     except OSError as error:
         raise ClusterError(
-            f"cannot reach Dask's scheduler at {master}: {error.__cause__ or error}. Check that it "
-            "runs there, and that both ends use TLS (dask+tls://) or neither"
+            f"cannot reach Dask's scheduler at {master}: {error.__cause__ or error!r}. Check that "
+            "it runs there, that the port is not its dashboard's, "
+            "and that both ends use TLS (dask+tls://) or neither"
         ) from None
     # A worker has one task at a time, and would idle while Dask gathers messages to send together.
     client.scheduler_comm.interval = 0
     return client
+
+
+async def _knock(address: str, security: Security, timeout: float) -> None:
+    arguments = security.get_connection_args("client")
+    (await asyncio.wait_for(comm.connect(address, timeout, **arguments), timeout + 1)).abort()
 
 
 class Uplink:

@@ -63,6 +63,7 @@ class ClusterExecutor:
             timeout = min(program.timeout, _SECONDS_TO_CONNECT)
             self._client = connect(master, client, timeout)
             undo.callback(self._client.close)
+            self._address = self._client.scheduler.address
             self._placeholders = Placeholders(self._client, program.id)
             self._uplink = Uplink(self._client, program, self._depot, self._deliver)
             self._prober = Prober(self._uplink.send, self.hosts)
@@ -186,13 +187,13 @@ class ClusterExecutor:
                 self._uplink.send(m.To(host, m.Taken(len(data))))
                 for event in pickle.loads(data):
                     yield from self._translated(host, event)
-            case m.From(host, m.Unreachable(other, reason)) if host in self.hosts:
-                yield from self._drop(other, reason, shun=True)
             case m.Left(host, reason):
                 yield from self._lose(host, reason)
             case m.Refused(reason):
                 self._refusal = reason
-                yield Printed(-1, "warning", f"lineal: {reason}. Until then it gets no tasks.\n")
+                yield _warning(f"{reason}. It gets no tasks")
+            case m.Warned(text):
+                yield _warning(f"{text}. What it had stored is lost")
 
     def _translated(self, host: str, event: Happening) -> Iterator[Happening]:
         workers = self.hosts[host].workers
@@ -221,10 +222,6 @@ class ClusterExecutor:
         self._depot.withdraw(running.errand.pieces)
         return running.future
 
-    def _drop(self, host: str, reason: str, shun: bool) -> Iterator[Happening]:
-        self._uplink.send(m.Drop(host, reason, shun))
-        return self._lose(host, reason)
-
     def _lose(self, host: str, reason: str) -> Iterator[Happening]:
         if lost := self.hosts.pop(host, None):
             for added in lost.workers.values():
@@ -240,12 +237,16 @@ class ClusterExecutor:
         for running in list(self._running.values()):
             if (status := running.future.status) in ("error", "cancelled"):
                 how = f"failed with {running.future.exception()!r}" if status == "error" else status
-                yield from self._drop(running.host, f"had a Dask task {how}", shun=False)
+                self._uplink.send(drop := m.Drop(running.host, f"had a Dask task {how}"))
+                yield from self._lose(*drop)
 
     def _check_service(self, now: float) -> Iterator[Happening]:
         if self._unserved_since is not None:
             if self._refusal and not self.hosts:
                 raise ClusterError(self._refusal)
             if now - self._unserved_since > _SECONDS_TO_MENTION_WAITING:
-                where = self._client.scheduler.address
-                yield Printed(-1, "warning", f"lineal: waiting for a worker to join {where}\n")
+                yield _warning(f"Waiting for a worker to join {self._address}")
+
+
+def _warning(text: str) -> Printed:
+    return Printed(-1, "warning", f"lineal: {text}.\n")

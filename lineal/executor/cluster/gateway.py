@@ -20,7 +20,8 @@ from lineal.executor.cluster.fetching import answer
 from lineal.executor.cluster.lines import cargo
 from lineal.executor.cluster.parcels import Collector
 
-_MOST_SERVED = 8  # at once, which bounds the memory of a machine that many ask
+# Answers on their way at once, which bounds the memory of a machine that many ask.
+_MOST_SERVED, _MOST_SERVED_TO_ONE = 8, 4
 
 
 class Gateway:
@@ -30,12 +31,15 @@ class Gateway:
         program: m.Program,
         host: str,
         collector: Collector,
-        tell_driver: Callable[[m.Unreachable], None],
+        complain: Callable[[m.Unreachable], None],
     ) -> None:
         self._dask, self._program, self._host = dask, program, host
-        self._collector, self._tell_driver = collector, tell_driver
+        self._collector, self._complain = collector, complain
         self._secret = os.urandom(32)
         self._turns = asyncio.Semaphore(_MOST_SERVED)
+        self._shares = defaultdict[str, asyncio.Semaphore](
+            lambda: asyncio.Semaphore(_MOST_SERVED_TO_ONE)
+        )
         self._gone: dict[str, str] = {}
         self._asking: defaultdict[str, set[asyncio.Timeout]] = defaultdict(set)
 
@@ -58,11 +62,15 @@ class Gateway:
     def _handler(self, host: str) -> str:
         return f"{m.plugin_name(self._program.id, host)}-blocks"
 
-    async def _serve(self, comm: Comm, request: bytes) -> None:
+    async def _serve(self, comm: Comm, asker: str, request: bytes) -> None:
         try:
-            async with self._turns, asyncio.timeout(self._program.timeout):
-                await comm.write({"data": cargo(await asyncio.to_thread(answer, request))})
-                await comm.read()  # writing does not wait until the bytes have left
+            async with self._shares[asker], asyncio.timeout(self._program.timeout):
+                async with self._turns:
+                    await comm.write({"data": cargo(await asyncio.to_thread(answer, request))})
+                    # Writing does not wait until the bytes have left. A slow asker loses its turn.
+                    taken = asyncio.create_task(comm.read())
+                    await asyncio.wait([taken], timeout=min(1, self._program.timeout / 20))
+                await taken
         except OSError:
             comm.abort()
 
@@ -108,16 +116,16 @@ class Gateway:
                 if deadline.expired():
                     break
         if host not in self._gone:
-            reason = f"could not be reached from {self._dask.address}: {fault}"
-            self._tell_driver(m.Unreachable(host, reason))
-            self.forsake(host, reason)
+            self._complain(m.Unreachable(host, fault))
+            self.forsake(host, f"could not be reached from {self._dask.address}: {fault}")
         return self._gone[host]
 
     async def _ask(self, host: str, request: bytes) -> bytes:
         address = m.address_of(host)
+        asked = {"asker": self._host, "request": request}
         comm = await self._dask.rpc.connect(address)
         try:
-            await comm.write({"op": self._handler(host), "request": request, "reply": False})
+            await comm.write({"op": self._handler(host), "reply": False} | asked)
             data: bytes = (await comm.read())["data"]
             await comm.write("taken")
             return data

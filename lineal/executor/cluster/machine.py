@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from distributed import Worker, WorkerPlugin, get_worker
 from distributed.comm import Comm
+from distributed.worker import WORKER_ANY_RUNNING
 
 from lineal.errors import LinealError
 from lineal.executor.cluster import messages as m
@@ -115,8 +116,10 @@ class Machine(WorkerPlugin):
         except (LinealError, OSError) as error:
             self._refuse(error)
         finally:
-            if self._name in self._dask.plugins:
-                await self._dask.plugin_remove(self._name)
+            # Not `plugin_remove`, which fails if Dask is closing and removes it too.
+            await self.teardown(self._dask)
+            if self._dask.status in WORKER_ANY_RUNNING:
+                self._dask.plugins.pop(self._name, None)
             await self._line.close()
 
     async def _start(self) -> "_Pump":

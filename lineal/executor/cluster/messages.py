@@ -33,7 +33,6 @@ class To(NamedTuple):
 class Drop(NamedTuple):
     host: str
     reason: str
-    shun: bool  # or it joins again at once, empty
 
 
 class Busy(NamedTuple):
@@ -80,6 +79,10 @@ class Refused(NamedTuple):
     """Also from a machine whose workers cannot start."""
 
     reason: str
+
+
+class Warned(NamedTuple):
+    text: str
 
 
 class Wanted(NamedTuple):

@@ -11,6 +11,7 @@ import tarfile
 import tempfile
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from contextlib import suppress
 from typing import Any
 
 from lineal.executor.cluster.messages import Wanted
@@ -114,11 +115,17 @@ class Collector:
     async def resolve(self, worker: int, pieces: list[Piece]) -> list[bytes]:
         """They are kept until no worker's latest task has them."""
         self._needs[worker] = {each for each in pieces if isinstance(each, str)}
-        self._held = {
-            name: self._held.get(name) or asyncio.create_task(self._joined(name))
-            for name in set().union(*self._needs.values())
-        }
-        held = self._held
+        # A transfer for a cancelled task fails, and this one may have joined it just too late.
+        with suppress(FileNotFoundError):
+            return await self._resolve(pieces)
+        return await self._resolve(pieces)
+
+    async def _resolve(self, pieces: list[Piece]) -> list[bytes]:
+        needed = set().union(*self._needs.values())
+        held = {k: v for k, v in self._held.items() if not (v.done() and v.exception())}
+        for name in (each for each in pieces if isinstance(each, str) and each not in held):
+            held[name] = asyncio.create_task(self._joined(name))
+        self._held = {name: task for name, task in held.items() if name in needed}
         return [await asyncio.shield(held[x]) if isinstance(x, str) else x for x in pieces]
 
     def forget(self, worker: int) -> None:

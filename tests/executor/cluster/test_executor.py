@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+import socket
 import stat
 import subprocess
 import threading
@@ -157,6 +158,44 @@ def test_large_closures_data_and_results_arrive_whole(sc):
     blob = os.urandom(5 << 20)
     results = sc.parallelize([blob, blob[::-1]] * 6, 3).map(lambda x: x + blob).collect()
     assert results == [blob + blob, blob[::-1] + blob] * 6
+
+
+def test_cancelling_while_a_closure_is_on_its_way_costs_no_machine(make_context):
+    sc, blob = make_context(), os.urandom(40 << 20)
+    pool, sizes = sc._engine.pool, sc.range(1, numSlices=1).map(lambda _: len(blob))
+    hosts = set(pool.hosts)
+    for _ in range(2):  # once on each machine
+        job = sizes._submit()
+        time.sleep(0.05)
+        job.cancel("by the test")
+        eventually(lambda: not pool._running)
+    assert sizes.collect() + sizes.collect() == [40 << 20] * 2 and set(pool.hosts) == hosts
+
+
+def test_a_paused_machine_is_left_out_and_a_paused_scheduler_blames_nobody(make_context, tmp_path):
+    with Cluster(tmp_path, 2) as cluster, Client(cluster.address, set_as_default=False) as client:
+        sc = make_context(f"{cluster.master}/", {"spark.network.timeout": "2s"})
+        hosts = set(sc._engine.pool.hosts)
+        cluster.scheduler.send_signal(signal.SIGSTOP)
+        time.sleep(2.5)
+        cluster.scheduler.send_signal(signal.SIGCONT)
+        assert sc.range(4).count() == 4 and set(sc._engine.pool.hosts) == hosts
+
+        def pause(dask_worker):
+            dask_worker.memory_manager.memory_pause_fraction = 1e-9
+
+        client.run(pause, workers=list(client.nthreads())[:1])
+        eventually(lambda: len(sc._engine.pool.hosts) == 1)
+        assert sc.range(4, numSlices=4).count() == 4
+        sc.stop()
+
+
+def test_a_port_that_never_answers_is_given_up(make_context):
+    with (
+        socket.create_server(("127.0.0.1", 0)) as silent,
+        pytest.raises(ClusterError, match="dashboard"),
+    ):
+        make_context(f"dask://127.0.0.1:{silent.getsockname()[1]}", {"spark.network.timeout": "1s"})
 
 
 def test_a_module_that_workers_lack_gets_advice(sc):

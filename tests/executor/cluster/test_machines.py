@@ -186,3 +186,18 @@ def test_machines_that_cannot_reach_each_other_still_finish(connect, make_contex
         assert len(sc._engine.pool.hosts) == 2
     finally:
         cluster.separate(*cluster.workers, on=False)
+
+
+def test_a_machine_that_can_reach_no_other_is_the_one_left_out(connect, cluster):
+    sc = connect("2s")
+    pairs = sc.range(3000, numSlices=3).map(lambda n: (n, n)).partitionBy(12)
+    pairs.count()
+    good = set(map(number_of, sc._engine.pool.hosts))
+    bad = cluster.add_worker()
+    cluster.bar(bad, good)
+    eventually(lambda: len(sc._engine.pool.pids()) == 4)
+    try:
+        assert pairs.count() == 3000
+        eventually(lambda: set(map(number_of, sc._engine.pool.hosts)) == good)
+    finally:
+        cluster.kill(bad)
