@@ -42,7 +42,7 @@ class _Hashing(enum.Enum):
     OPAQUE = enum.auto()  # by the user's own __hash__
 
 
-# One key of each opaque or unproven type that this process has hashed since the set was last emptied.
+# One key of each opaque or unproven type that has been hashed since this was last emptied.
 opaque_keys: dict[type, Any] = {}
 
 
