@@ -14,7 +14,7 @@ from lineal.sql.library import registry
 from lineal.sql.plans.commands import GLOBAL, TableSpec
 from lineal.sql.plans.logical import Scan
 from lineal.sql.plans.syntax import name_parts
-from lineal.sql.tables import describing, writing
+from lineal.sql.tables import describing, making, writing
 from lineal.sql.tables.definition import CATALOG, DEFAULT, Definition
 from lineal.storagelevel import StorageLevel
 from lineal.types.datatypes import StructType
@@ -220,7 +220,7 @@ class Catalog:
             raise PySparkTypeError(f"[NOT_EXPECTED_TYPE] A StructType is needed, not {schema!r}")
         given = {k: as_text(v) for k, v in (options | {"path": path}).items() if v is not None}
         spec = TableSpec(name_parts(tableName), source, given, schema=columns, comment=description)
-        writing.create(self._state, spec, None, "error")
+        making.create(self._state, spec, None, "error")
         return self._state.table(tableName)
 
     def createExternalTable(

@@ -12,7 +12,7 @@ from lineal.sql.parser.statements import parse_statement
 from lineal.sql.plans import commands, parsed
 from lineal.sql.plans.syntax import Name, Pinned, Syntax
 from lineal.sql.state import SessionState
-from lineal.sql.tables import writing
+from lineal.sql.tables import making, writing
 from lineal.sql.tables.describing import details
 from lineal.storagelevel import StorageLevel
 
@@ -54,9 +54,9 @@ def run_statement(
         case commands.CreateTable(spec, selected, if_missing, replace):
             rows = None if selected is None else frame(selected)
             if replace:
-                writing.replace(state, spec, rows)
+                making.replace(state, spec, rows)
             else:
-                writing.create(state, spec, rows, "ignore" if if_missing else "error")
+                making.create(state, spec, rows, "ignore" if if_missing else "error")
         case commands.Insert(name, query, overwrite, partition, targets, by_name):
             writing.insert(name, frame(query), overwrite, partition, targets, by_name)
         case commands.Drop(name, if_exists, only_view):
