@@ -1,8 +1,10 @@
 """Files that a table format lists by name, where a plain table would list a directory."""
 
-from collections.abc import Callable, Mapping, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
 from functools import reduce
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,6 +18,9 @@ from lineal.io.stores import FileInfo
 from lineal.io.visibility import require_shared
 from lineal.types.datatypes import StructType
 
+if TYPE_CHECKING:
+    from lineal.sql.session import SparkSession
+
 
 class Entries(NamedTuple):
     files: list[FileInfo]
@@ -27,24 +32,19 @@ class Entries(NamedTuple):
 
 class Manifest(Scannable):
     def __init__(
-        self,
-        name: str,
-        schema: StructType,
-        reader: Reader,
-        entries: Entries,
-        conf: Callable[[], Mapping[str, str]],
-        parallelism: int,
+        self, spark: SparkSession, name: str, schema: StructType, reader: Reader, entries: Entries
     ) -> None:
         self.name, self.schema, self.files = name, schema, entries.files
         self.partition_columns = [] if entries.keys is None else entries.keys.schema.names
         self._reader, self._stored, self._entries = reader, schema, entries
-        self._conf, self._parallelism = conf, parallelism
+        self._spark = spark
 
     def _pieces(self, where: Filter) -> list[list[Piece]]:
         keys, places = self._entries.keys, self._places(where)
         files = self._as_they_are([self.files[each].path for each in places])
         constants = {} if keys is None else {f: keys.take([n]) for f, n in zip(files, places)}
-        limits = Limits.from_conf(self._conf(), self._parallelism, "spark.sql.files")
+        conf, parallelism = self._spark.conf.getAll, self._spark._state.settings.parallelism
+        limits = Limits.from_conf(conf, parallelism, "spark.sql.files")
         plan = plan_scan(files, limits, self._reader.can_cut)
         return [[Piece(x, constants.get(x.file)) for x in splits] for splits in plan.partitions]
 

@@ -45,10 +45,7 @@ def file_source(
         reader = _Translating(reader, dict(zip(schema.names, stored)), _live_rows(snapshot))
     skipping = partial(may_hold, actions, dict(zip(schema.names, stored.names)))
     entries = Entries(files, partition_values(snapshot, actions), skipping)
-    parallelism = spark._state.settings.parallelism
-    listed = Manifest(
-        snapshot.place.path, schema, reader, entries, lambda: spark.conf.getAll, parallelism
-    )
+    listed = Manifest(spark, snapshot.place.path, schema, reader, entries)
     return FileSource("parquet" if plain else "delta", listed)
 
 
