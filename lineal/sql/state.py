@@ -94,7 +94,7 @@ class SessionState:
                 raise AnalysisException(
                     f"[WRONG_COMMAND_FOR_OBJECT_TYPE] {backticked(name)} is a table: use DROP TABLE"
                 )
-            self.tables.drop(entry)
+            self.tables.drop(entry, if_exists)
         elif not self.drop_view(name) and not if_exists:
             raise self._not_found(name)
 
@@ -112,7 +112,7 @@ class SessionState:
 
     def _not_found(self, name: Name) -> AnalysisException:
         names = [each for each, _ in self.views.values()]
-        names += [x for x in self.tables.keys(self.tables.current) if x != self.tables.key(name)]
+        names += [each.name for each in self.tables.listed(self.tables.current)]
         known = ", ".join(sorted(map(backticked, names))[:_MOST_NAMED])
         known += ", …" * (len(names) > _MOST_NAMED)
         return AnalysisException(

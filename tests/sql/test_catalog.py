@@ -83,6 +83,57 @@ def test_without_hive_only_a_managed_table_lasts_and_only_with_its_directory(pro
     assert names(program("hive")) == []
 
 
+@pytest.mark.parametrize(
+    "first", ["SELECT 1", "DROP TABLE IF EXISTS d.t", "DROP DATABASE IF EXISTS d"]
+)
+def test_a_script_for_spark_without_hive_may_attach_an_earlier_tables_files(program, first):
+    (spark := program()).sql("CREATE DATABASE d")
+    spark.range(3).write.saveAsTable("d.t")
+    for _ in range(2):
+        (spark := program()).sql(first)
+        spark.sql("CREATE DATABASE d")
+        spark.sql("CREATE TABLE d.t USING parquet LOCATION 'spark-warehouse/d.db/t'")
+        assert spark.table("d.t").count() == 3
+        spark.sql("DROP TABLE d.t")
+
+
+def test_an_earlier_table_that_is_dropped_makes_way_for_a_new_one(program):
+    for n in (3, 2, 1):
+        (spark := program()).sql("DROP TABLE IF EXISTS t")
+        assert not names(program())
+        spark.range(n).write.saveAsTable("t")
+        assert program().table("t").count() == n
+    Path("spark-warehouse/t.deleted/left by a kill").mkdir(parents=True)
+    program().sql("DROP TABLE t")
+    assert not list(Path("spark-warehouse").glob("t*"))
+
+
+def test_dropping_ones_own_external_table_spares_anothers_of_that_name(program):
+    (spark := program()).sql("CREATE TABLE t (a INT) LOCATION 'outside'")
+    program().range(2).write.saveAsTable("t")
+    spark.sql("DROP TABLE t")
+    assert program().table("t").count() == 2
+
+
+def test_a_dynamic_overwrite_of_an_external_table_keeps_the_other_partitions(program):
+    (spark := program()).conf.set("spark.sql.sources.partitionOverwriteMode", "dynamic")
+    for values in ("(1, 'a'), (2, 'b')", "(3, 'b')"):
+        writer = spark.sql(f"SELECT * FROM VALUES {values} v(n, p)").write.partitionBy("p")
+        writer.saveAsTable("t", mode="overwrite", path="outside")
+    assert rows(spark, "TABLE t") == [(1, "a"), (3, "b")]
+
+
+def test_a_kill_before_an_empty_table_is_replaced_leaves_its_columns(program, run_script):
+    program().sql("CREATE TABLE t (a INT)")
+    killed = """
+        from lineal.io.commit import Output
+        Output.publish = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+        spark.range(7).write.saveAsTable("t", mode="overwrite")
+        """
+    assert run_script(START + textwrap.dedent(killed), check=False).returncode == -signal.SIGKILL
+    assert program().table("t").columns == ["a"]
+
+
 def test_a_program_that_moves_keeps_its_warehouse(program, monkeypatch, tmp_path):
     (spark := program()).range(2).write.saveAsTable("t")
     monkeypatch.chdir(tmp_path.parent)

@@ -51,6 +51,7 @@ class LocalStore(Store):
 
         # Renamed first, so that a cancelled task cannot add a file behind the deletion.
         doomed = f"{directory}.deleted"
+        shutil.rmtree(doomed, ignore_errors=True)  # left by a killed deletion
         with suppress(FileNotFoundError, NotADirectoryError):
             os.rename(directory, doomed)
             shutil.rmtree(doomed)

@@ -36,7 +36,11 @@ class Ledger:
         return _lock_at(os.path.join(locks, ".".join(key)))
 
     def databases(self) -> set[str]:
-        return {x for x in _names(self.root) if x[0] != "." and _names(f"{self.root}/{x}")}
+        def has_any(name: str) -> bool:
+            marked = os.path.exists(os.path.join(self.root, name, _DATABASE))
+            return marked or any(map(self.read, self.keys(name)))
+
+        return {name for name in _names(self.root) if name[0] != "." and has_any(name)}
 
     def add_database(self, name: str) -> bool:
         """False if another program just did."""
@@ -71,13 +75,22 @@ class Ledger:
                 return found
         return None
 
-    def propose(self, table: Definition, job: str) -> None:
+    def propose(self, table: Definition, job: str | None) -> None:
+        """`job` is None if it wrote no files."""
         old = self.read(table.name)
         pending = {"job": job, "table": _encoded(table)}
-        self._write(table.name, {"table": old and _encoded(old), "pending": pending})
+        before = {"table": old and _encoded(old), "aside": self.is_aside(table.name)}
+        self._write(table.name, before | {"pending": pending})
 
     def record(self, table: Definition) -> None:
         self._write(table.name, {"table": _encoded(table)})
+
+    def set_aside(self, table: Definition) -> None:
+        """It is no table any more, but its files may make way for a new one of its name."""
+        self._write(table.name, {"table": None, "aside": True})
+
+    def is_aside(self, key: Key) -> bool:
+        return bool(json.loads(self._text(key) or "{}").get("aside"))
 
     def erase(self, key: Key) -> None:
         with suppress(FileNotFoundError):
@@ -86,7 +99,9 @@ class Ledger:
     def settle(self, key: Key) -> None:
         """Decide what a killed program left pending, before the table's files change again."""
         if _PENDING in (self._text(key) or b""):
-            self.record(found) if (found := self.read(key)) else self.erase(key)
+            found = self.read(key)
+            aside = not found and self.is_aside(key)
+            self._write(key, {"table": found and _encoded(found), "aside": aside})
 
     def _path(self, key: Key) -> str:
         return os.path.join(self.root, key[0], f"{key[1]}.json")
@@ -111,7 +126,8 @@ class Ledger:
             new = self._decoded(key, pending["table"])
             if self._stores.at(new.location).stat(new.location):
                 files = list_files(self._stores, [new.location], Descend.ALWAYS)
-                if not files or any(pending["job"] in name_of(x.file.path) for x in files):
+                job = pending["job"]
+                if any(job in name_of(each.file.path) for each in files) if job else not files:
                     return new
         return self._decoded(key, content["table"]) if content["table"] else None
 

@@ -39,8 +39,11 @@ def create(state: SessionState, spec: TableSpec, rows: DataFrame | None, mode: s
     key = tables.key(spec.name)
     tables.database(key[0])
     d.check_name(key[1])
-    with tables.lock(key, managed=_path_and_options(spec)[0] is None):
+    managed = _path_and_options(spec)[0] is None
+    with tables.lock(key, managed):
         old = tables.find(key)
+        if old and not managed and tables.inherited(old):
+            old = None  # it is only hidden, for this program
         if not old or mode == "overwrite":
             return _make(state, spec, rows, mode, old)
     if mode == "append" and rows is not None:
@@ -75,11 +78,13 @@ def _make(
         tables.check_recordable(table)
         if old and old.location == table.location != "" and old.file_format != table.file_format:
             raise AnalysisException(f"{old.label} is {old.file_format}. Drop it to change that")
+        if table.managed and tables.is_aside(table.name):
+            tables.delete_files(table)
         table = provided.make(state, table, spec, rows, mode)
     else:
         table = _with_layout(state, table, spec, spec.schema if rows is None else rows.schema)
         _write_first(state, table, rows, mode, old)
-    tables.register(table)
+    tables.register(table, old)
     if old and old.location != table.location:
         tables.changed(old)
         tables.delete_files(old)
@@ -95,7 +100,7 @@ def _write_first(
     tables = state.tables
     store = tables.stores.at(table.location)
     if table.managed:
-        mode = "overwrite" if old and old.managed else "error"
+        mode = "overwrite" if (old and old.managed) or tables.is_aside(table.name) else "error"
     elif mode not in ("append", "overwrite"):
         if rows is not None and store.children(table.location):
             raise location_taken(table.name, table.location)
@@ -107,8 +112,9 @@ def _write_first(
         or table.managed
         or not (store.stat(table.location) or is_glob(table.location))
     ):
-        # All of an old table goes, even where an INSERT would replace only some partitions.
-        write_files(state, table, rows, mode, {"partitionOverwriteMode": "static"}, new=True)
+        # All of a managed table goes, even where an INSERT would replace only some partitions.
+        whole = {"partitionOverwriteMode": "static"} if table.managed else {}
+        write_files(state, table, rows, mode, whole, new=True)
 
 
 def _placed(state: SessionState, spec: TableSpec, old: Definition | None) -> Definition:

@@ -6,8 +6,9 @@
 | `hive` | Every table and database |
 | `in-memory` | Nothing |
 
-Spark without Hive forgets all, and then refuses to make a table whose directory was left. So the
-default changes what a script does on its second run only where Spark would have failed.
+Spark without Hive forgets all. A script written for that may make its databases again, drop its
+tables `IF EXISTS`, and attach their directories as external tables. So by default none of those
+fails on, or deletes the files of, a table that is `inherited`.
 """
 
 from __future__ import annotations
@@ -118,7 +119,9 @@ class Tables:
         return self.store.databases | (ledger.databases() if (ledger := self._ledger) else set())
 
     def has_database(self, name: str) -> bool:
-        return _database_key(name) in self.databases()
+        return (
+            _database_key(name) in self.store.databases or _database_key(name) in self.databases()
+        )
 
     def database(self, name: str | None) -> str:
         if name and not self.has_database(name):
@@ -145,11 +148,12 @@ class Tables:
             return
         if (key := self.database(name)) == DEFAULT:
             raise AnalysisException("[UNSUPPORTED_FEATURE.DROP_DATABASE] `default` always stays")
-        if (tables := self.listed(key)) and not cascade:
+        tables = self.listed(key)
+        if not cascade and not all(if_exists and self.inherited(each) for each in tables):
             raise AnalysisException(f"[SCHEMA_NOT_EMPTY] `{key}` has tables. Use CASCADE")
         spared = [x for x in self._external() if x.name[0] != key]
         for each in tables:
-            self.drop(each, spared)
+            self.drop(each, if_exists, spared)
         self.store.databases.discard(key)
         if ledger := self._ledger:
             ledger.erase_database(key)
@@ -166,10 +170,19 @@ class Tables:
         if (key := self.key(name)) in self.store.tables or not (ledger := self._ledger):
             return self.store.tables.get(key)
         found = ledger.read(key)
-        if found and found.managed and not self._hive and not os.path.lexists(found.location):
-            known = self.store.plans.get(key)
-            return found if known and known[0] == found.id else None
-        return found
+        return (
+            None
+            if found and self.inherited(found) and not os.path.lexists(found.location)
+            else found
+        )
+
+    def inherited(self, table: Definition) -> bool:
+        """Whether another program made it, this one has not used it, and Spark would not know it."""
+        known = self.store.plans.get(table.name)
+        return table.managed and not self._hive and not (known and known[0] == table.id)
+
+    def is_aside(self, key: Key) -> bool:
+        return bool((ledger := self._ledger) and ledger.is_aside(key))
 
     def get(self, name: Name, purpose: str) -> Definition:
         """The table that a name means, unless a view hides it, with the columns that it has now."""
@@ -191,19 +204,18 @@ class Tables:
             )
         return known[1]
 
-    def keys(self, database: str) -> list[Key]:
+    def listed(self, database: str) -> list[Definition]:
         keys = {key for key in list(self.store.tables) if key[0] == database}
         if ledger := self._ledger:
             keys.update(ledger.keys(database))
-        return sorted(keys)
-
-    def listed(self, database: str) -> list[Definition]:
-        return [table for key in self.keys(database) if (table := self.find(key))]
+        return [table for key in sorted(keys) if (table := self.find(key))]
 
     def managed_location(self, key: Key) -> str:
         """A place that nothing has yet, since dropping the table will delete all that is there."""
         location = join(self.directory(key[0]), key[1])
-        if self.stores.at(location).stat(location) or os.path.islink(location):
+        if os.path.islink(location) or (
+            self.stores.at(location).stat(location) and not self.is_aside(key)
+        ):
             raise location_taken(key, location)
         return location
 
@@ -211,23 +223,30 @@ class Tables:
         if self._ledger_for(table):
             check_no_secrets(table)
 
-    def propose(self, table: Definition, job: str) -> None:
+    def propose(self, table: Definition, job: str | None) -> None:
         """Its rows are about to be published."""
         if ledger := self._ledger_for(table):
             ledger.propose(table, job)
 
-    def register(self, table: Definition) -> None:
-        self._erase(table.name, keep_record=bool(ledger := self._ledger_for(table)))
-        if ledger:
+    def register(self, table: Definition, old: Definition | None) -> None:
+        if ledger := self._ledger_for(table):
             ledger.record(table)
+            self.store.tables.pop(table.name, None)
         else:
+            if old or self.is_aside(table.name):
+                self._erase(table.name)
             self.store.tables[table.name] = table
         self.plan(table)
         self.changed(table)
 
-    def drop(self, table: Definition, spared: list[Definition] | None = None) -> None:
+    def drop(
+        self, table: Definition, if_exists: bool, spared: list[Definition] | None = None
+    ) -> None:
         with self.lock(table.name, table.managed):
-            if found := self.find(table.name):
+            found = self.find(table.name)
+            if found and if_exists and self.inherited(found) and (ledger := self._ledger):
+                ledger.set_aside(found)
+            elif found:
                 # Files first: a kill then leaves an empty table, and not files that block its name.
                 self.delete_files(found, spared)
                 self._erase(found.name)
@@ -249,10 +268,9 @@ class Tables:
     def changed(self, table: Definition) -> None:
         self._state.recache(table.location or table.file_format)
 
-    def _erase(self, key: Key, keep_record: bool = False) -> None:
+    def _erase(self, key: Key) -> None:
         self._forget_plan(key)
-        self.store.tables.pop(key, None)
-        if not keep_record and (ledger := self._ledger):
+        if not self.store.tables.pop(key, None) and (ledger := self._ledger):
             ledger.erase(key)
 
     def _forget_plan(self, key: Key) -> None:

@@ -148,7 +148,7 @@ def write_files(
             parts = [x._replace(extension=f"_{x.partition:05d}{x.extension}") for x in parts]
         with tables.lock(table.name, table.managed):
             if new:
-                tables.propose(table, output.id)
+                tables.propose(table, output.id if parts else None)
             elif not (now := tables.find(table.name)) or now.id != table.id:
                 raise AnalysisException(f"{table.label} was replaced or dropped during this write")
             output.publish(parts)
