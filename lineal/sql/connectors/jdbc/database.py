@@ -82,6 +82,8 @@ class Database(ABC):
     contains: ClassVar[str] = "instr({0}, {1}) > 0"
     is_nan: ClassVar[str | None] = None
     rows_at_once: ClassVar[int] = 10_000
+    begin: ClassVar[str] = "BEGIN"
+    closing: ExitStack  # of a session
 
     def __init__(self, options: Options) -> None:
         self.secrets = options.secrets
@@ -94,11 +96,20 @@ class Database(ABC):
 
     @contextmanager
     def session(self) -> Iterator[Self]:
-        """A driver's error leaves as one of lineal's, with no password and nothing chained."""
+        with self.guard(), self.unguarded_session() as session:
+            yield session
+
+    @contextmanager
+    def unguarded_session(self) -> Iterator[Self]:
         session = copy.copy(self)
+        with ExitStack() as session.closing:
+            yield session
+
+    @contextmanager
+    def guard(self) -> Iterator[None]:
+        """A driver's error leaves as one of lineal's, with no password and nothing chained."""
         try:
-            with ExitStack() as session.closing:
-                yield session
+            yield
         except LinealError:
             raise
         except Exception as error:
@@ -113,8 +124,6 @@ class Database(ABC):
                 raise failure from None
             finally:
                 failure.__context__ = None
-
-    closing: ExitStack
 
     @cached_property
     def link(self) -> Any:
@@ -253,7 +262,7 @@ class Database(ABC):
 
     def atomically(self, *statements: str) -> None:
         """If one fails, closing the session undoes the others."""
-        for statement in ("BEGIN", *statements, "COMMIT"):
+        for statement in (self.begin, *statements, "COMMIT"):
             self.execute(statement)
 
 

@@ -53,13 +53,18 @@ def condition_sql(
             return None
         sql = _of_text(db, column, operator, values) if operator else None
         sql = sql or _of_part(db, name, condition, negated)
-    elif operator and (kind == column.kind or _is_clock_as_instant(column, kind)):
+    elif operator and _keeps_order(column, kind):
         sql = _of_ordered(db, column, kind, operator, values)
     else:
         return None
     if sql and negated and isinstance(condition, d.EqualNullSafe):
         return f"{sql} OR {name} IS NULL"
     return sql
+
+
+def _keeps_order(column: Column, kind: t.DataType) -> bool:
+    integers = isinstance(kind, t.IntegralType) and isinstance(column.kind, t.IntegralType)
+    return integers or kind == column.kind or _is_clock_as_instant(column, kind)
 
 
 def _is_clock_as_instant(column: Column, kind: t.DataType) -> bool:

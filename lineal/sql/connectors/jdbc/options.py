@@ -24,7 +24,7 @@ class Server(NamedTuple):
 
 
 class Options:
-    """Names are in any letter case. As in Java's drivers, the URL's parameters come first."""
+    """The options and the URL's parameters together, by names in any letter case."""
 
     def __init__(self, given: Mapping[str, str]) -> None:
         self._left = {name.lower(): value for name, value in given.items()}
@@ -38,7 +38,9 @@ class Options:
         after_password = False
         for pair in filter(None, (url[3] or "").split("&")):
             name, _, value = pair.partition("=")
-            self._left[name.lower()] = unquote_plus(value)
+            if self._left.setdefault(name.lower(), unquote_plus(value)) != unquote_plus(value):
+                # Java's drivers differ on which counts.
+                raise IllegalArgumentException(f"The option `{name}` has two different values")
             if after_password:  # it may be the rest of one that has an ampersand
                 self._unnamed.add(name.lower())
             if "password" in name.lower():

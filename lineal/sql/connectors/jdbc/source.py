@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import MutableMapping
 from typing import TYPE_CHECKING
 
 from lineal.sql.column import as_type
 from lineal.sql.connectors.jdbc.columns import Column
-from lineal.sql.connectors.jdbc.database import TableName
+from lineal.sql.connectors.jdbc.database import TableName, unquoted
 from lineal.sql.connectors.jdbc.dialects import database_for
 from lineal.sql.connectors.jdbc.options import Options
 from lineal.sql.connectors.jdbc.partitioning import Partitioning
 from lineal.sql.connectors.jdbc.reading import JdbcReader, Relation
 from lineal.sql.connectors.jdbc.writing import JdbcWriter, Target, resolved
 from lineal.sql.datasource import TableDataSource
-from lineal.sql.errors import AnalysisException, IllegalArgumentException
+from lineal.sql.errors import (
+    AnalysisException,
+    IllegalArgumentException,
+    UnsupportedOperationException,
+)
 from lineal.sql.plans.types import type_named
 from lineal.sql.settings import TIME_ZONE
 from lineal.types import datatypes as t
-from lineal.types.merging import map_leaves
+from lineal.types.merging import leaves, map_leaves
 
 if TYPE_CHECKING:
     from lineal.sql.dataframe import DataFrame
@@ -27,6 +32,7 @@ if TYPE_CHECKING:
 # The last few are given by habit to every format.
 _IDLE = """driver isolationLevel pushDownAggregate pushDownOffset pushDownTableSample pushDownJoin
     header inferSchema mergeSchema overwriteSchema"""
+_BOUNDED = re.compile(r"(`(?:[^`]|``)+`|\w+)\s+(var)?char\s*\(\s*(\d+)", re.I)
 
 
 class JdbcSource(TableDataSource):
@@ -109,6 +115,9 @@ class JdbcSource(TableDataSource):
         rows, most = super().prepare(rows), self._partitioning.count
         if not rows.columns:
             raise AnalysisException("A database's table needs at least one column")
+        for kind in leaves(rows.schema):
+            if isinstance(kind, t.AnsiIntervalType | t.CalendarIntervalType):
+                raise UnsupportedOperationException("Cast an interval before writing it by JDBC")
         return rows.coalesce(most) if most else rows
 
     def writer(self, schema: t.StructType, overwrite: bool) -> JdbcWriter:
@@ -121,4 +130,8 @@ def _columns_in(options: Options, name: str) -> dict[str, t.DataType]:
         return {}
     if not isinstance(found := type_named(text), t.StructType):
         raise IllegalArgumentException(f"`{name}` must list columns, as in: id BIGINT, name STRING")
-    return found.by_name()
+    kinds = found.by_name()
+    for column, varying, length in _BOUNDED.findall(text):  # the parser drops the lengths
+        if unquoted(column) in kinds:
+            kinds[unquoted(column)] = (t.VarcharType if varying else t.CharType)(int(length))
+    return kinds

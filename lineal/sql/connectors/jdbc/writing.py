@@ -8,7 +8,7 @@ and leaves nothing behind.
 """
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -79,10 +79,13 @@ class JdbcWriter(d.DataSourceArrowWriter):
 
     def write(self, iterator: Iterator[pa.RecordBatch]) -> Staged:
         attempt, rows = secrets.randbits(62), 0
-        with self._database.session() as db:
+        # The iterator's errors must stay as they are: the scheduler recovers from some.
+        with self._database.unguarded_session() as db:
             for batch in _regrouped(iterator, self._target.rows_at_once):
                 arrays = list(map(self._converted, self._columns, batch.columns))
-                db.insert(self._stage, self._columns, [*arrays, pa.repeat(attempt, len(batch))])
+                arrays.append(pa.repeat(attempt, len(batch)))
+                with db.guard():
+                    db.insert(self._stage, self._columns, arrays)
                 rows += len(batch)
         return Staged(attempt, rows)
 
@@ -129,7 +132,7 @@ class JdbcWriter(d.DataSourceArrowWriter):
             db.drop_stage(self._stage)
 
 
-def resolved(name: str, names: Any, where: str) -> str:
+def resolved(name: str, names: Collection[str], where: str) -> str:
     if (found := find_name(name, names)) is None:
         raise AnalysisException(
             f"[COLUMN_NOT_DEFINED_IN_TABLE] `{name}` is not a column of {where}: {list(names)}"

@@ -11,7 +11,7 @@ from lineal.sql.connectors.jdbc.options import Options
 from tests.sql.connectors.jdbc import servers
 
 _STARTS = {
-    "postgresql": lambda: servers.postgresql("ssl=on"),
+    "postgresql": lambda: servers.postgresql("ssl=on", "jit=off"),
     "mariadb": servers.mariadb,
     "clickhouse": servers.clickhouse,
     "chdb": servers.chdb,

@@ -16,7 +16,7 @@ from lineal.types import datatypes as t
 from lineal.types.arrow import INSTANT, WALL_CLOCK
 from lineal.types.zones import parse_zone
 
-# Signed and unsigned, by the protocol's names. Some of those, such as CHAR for TINY, are old ones.
+# Signed and unsigned, by the protocol's names.
 _INTEGERS = {
     "TINY": (pa.int8(), pa.uint8()),
     "SHORT": (pa.int16(), pa.uint16()),
@@ -145,6 +145,7 @@ class MySql(RenamingDatabase):
             return replace(self._temporal(name, code), digits=field.scale)
         if field.charsetnr == _BINARY_CHARSET and code not in ("JSON", "NULL"):
             return Column(name, code, pa.binary())
+        # MariaDB calls a UUID a STRING, as it does a CHAR.
         is_text = code not in ("JSON", "NULL", "STRING") and not field.flags & _ENUM_OR_SET
         return Column(name, code, pa.string(), Match.TEXT if is_text else Match.NULLS)
 
@@ -172,10 +173,11 @@ class MySql(RenamingDatabase):
     ) -> Iterator[Sequence[pa.Array]]:
         cursor = self.link.cursor(library("pymysql").cursors.SSCursor)
         cursor.execute(select)
-        # If it is left early, PyMySQL would read to the end.
-        self.closing.callback(setattr, cursor._result, "unbuffered_active", False)
-        while some := cursor.fetchmany(rows):
-            yield [pa.array(values, pa.binary()) for values in zip(*some)]
+        try:
+            while some := cursor.fetchmany(rows):
+                yield [pa.array(values, pa.binary()) for values in zip(*some)]
+        finally:
+            cursor._result.unbuffered_active = False  # or else PyMySQL would read to the end
 
     def create_stage(
         self, stage: TableName, types: Mapping[str, str], like: TableName | None
@@ -254,4 +256,6 @@ def _tls(options: Options) -> Tls | bool:
     check = Check.NAME if named else Check.CERTIFICATE if verified or not trusted else Check.NOTHING
     required = options.flag("requireSSL") or used or (used is None and (verified or authority))
     mode = options.choice("sslMode", _TLS_MODES, check if required else used is None)
+    if authority and mode not in (Check.CERTIFICATE, Check.NAME):
+        raise IllegalArgumentException("`serverSslCert` needs an `sslMode` that checks the server")
     return mode if isinstance(mode, bool) else Tls(mode, authority)

@@ -67,6 +67,7 @@ class Sqlite(Database):
     }
     as_text = _AS_TEXT
     as_bytes = "CAST({0} AS BLOB)"
+    begin = "BEGIN IMMEDIATE"  # one that begins as a reader would not wait for another writer
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)
@@ -196,11 +197,6 @@ class Sqlite(Database):
     def names_beside(self, table: TableName) -> list[str]:
         names, prefix = os.listdir(self._path.parent), f"{self._path.name}-"
         return [each.removeprefix(prefix) for each in names if each.startswith(prefix)]
-
-    def atomically(self, *statements: str) -> None:
-        # A transaction that begins as a reader's does not wait for another writer.
-        for statement in ("BEGIN IMMEDIATE", *statements, "COMMIT"):
-            self.execute(statement)
 
 
 def _declared(name: str, native: str) -> Column | None:
