@@ -7,6 +7,7 @@ import argparse
 import tempfile
 import time
 import warnings
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -36,11 +37,11 @@ def generate(path, rows):
         deltalake.write_deltalake(path, pa.table(table), mode="append")
 
 
-def by_lineal(sc, path, whole):
+def by_lineal(sc, path, whole, source="delta"):
     from lineal.sql import SparkSession
 
     spark = SparkSession(sc)
-    rows = spark.read.format("delta").load(path)
+    rows = spark.read.format(source).load(path)
     if whole:
         return rows.toArrow()
     rows.createOrReplaceTempView("t")
@@ -79,6 +80,7 @@ def by_polars(_, path, whole):
 
 READERS = {
     "lineal": by_lineal,
+    "lineal, as bare Parquet": partial(by_lineal, source="parquet"),
     "to_pyarrow_table": by_pyarrow,
     "QueryBuilder": by_datafusion,
     "polars": by_polars,
@@ -108,7 +110,7 @@ def main():
     with tempfile.TemporaryDirectory() as path:
         generate(path, arguments.rows)
         for reader in READERS:
-            with Engine("lineal" if reader == "lineal" else "plain") as engine:
+            with Engine("lineal" if reader.startswith("lineal") else "plain") as engine:
                 for job, whole in jobs.items():
                     request = "benchmarks.delta", "timed", reader, path, whole
                     runs = [engine.run(*request)[1] for _ in range(arguments.repeats)]
@@ -116,7 +118,7 @@ def main():
                     check_equal(f"{job}, {reader}", best[job]["lineal"][1], runs[0][1])
     print_header("Seconds", *READERS, "lineal / fastest other")
     for job, results in best.items():
-        ours, *others = seconds = [each for each, _ in results.values()]
+        ours, _, *others = seconds = [each for each, _ in results.values()]
         print_row(job, *(f"{each:.3f}" for each in seconds), f"{ours / min(others):.2f}")
 
 

@@ -39,7 +39,14 @@ def make(
         rows = state.session.createDataFrame([], spec.schema)
     if rows is not None:
         mode = mode.replace("ignore", "error")
-        save(rows, table.file_format, options, mode, spec.partition_by, spec)
+        store = state.tables.stores.at(table.location)
+        is_new = table.managed and not store.stat(table.location)
+        try:
+            save(rows, table.file_format, options, mode, spec.partition_by, spec)
+        except BaseException:
+            if is_new and not provider.exists():  # or it would be in the way of the next attempt
+                store.delete_tree(table.location)
+            raise
     elif table.managed:
         raise AnalysisException(f"[UNABLE_TO_INFER_SCHEMA] {table.label} needs columns or a path")
     # The options were for that one write. What is to last of them is in the table itself.

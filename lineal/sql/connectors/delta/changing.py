@@ -26,17 +26,18 @@ if TYPE_CHECKING:
 
 
 def delete(target: Target, condition: Column) -> None:
-    change, deleted = _claimed(target, "DELETE", condition)
-    kept = target.rows(change.removed).where(~condition.eqNullSafe(True))
+    change = _claimed(target, "DELETE", condition)
+    rows = target.rows(change.removed)
+    before, kept = rows.count(), rows.where(~condition.eqNullSafe(True))
     rewrite(
         change,
         fitted(kept, change.schema, COPIED),
-        lambda outcomes: {"numDeletedRows": deleted, "numCopiedRows": outcomes[COPIED]},
+        lambda rows: {"numDeletedRows": before - rows[COPIED], "numCopiedRows": rows[COPIED]},
     )
 
 
 def update(target: Target, condition: Column, given: Assignments) -> None:
-    change, _ = _claimed(target, "UPDATE", condition)
+    change = _claimed(target, "UPDATE", condition)
     rows = target.rows(change.removed)
     old = columns_of(rows)
     new = target.assigned(rows, change.schema, given, old)
@@ -51,10 +52,11 @@ def update(target: Target, condition: Column, given: Assignments) -> None:
     )
 
 
-def _claimed(target: Target, operation: str, condition: Column) -> tuple[Change, int]:
+def _claimed(target: Target, operation: str, condition: Column) -> Change:
     change = Change.of(target.snapshot, operation)
     change.parameters["predicate"] = str(condition._syntax)
-    return change, target.claim(change, condition)
+    target.claim(change, condition)
+    return change
 
 
 def rewrite(

@@ -14,7 +14,7 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from lineal.sql.connectors.delta import errors
-from lineal.sql.connectors.delta.features import PLAIN, all_fields, refuse
+from lineal.sql.connectors.delta.features import PLAIN, all_fields, check_writable, refuse
 from lineal.sql.connectors.delta.log import Snapshot, deltalake, is_table, library_errors
 from lineal.sql.connectors.delta.parts import NewFile
 from lineal.sql.connectors.libraries import Place
@@ -61,7 +61,9 @@ class Change:
 
     def check(self) -> None:
         """Refuse what the table forbids, or what the library would record wrongly."""
-        if not (base := self.base):
+        base = self.base
+        check_writable(self.schema, self.properties, base and base.protocol.writer_features)
+        if not base:
             return
         gone = base.spellings if self.replaces_all else self.removed
         if gone and self.changes_data and is_on(base, "delta.appendOnly"):
@@ -131,15 +133,13 @@ def _catch_up(change: Change) -> None:
             raise _conflict(errors.ProtocolChangedException, "PROTOCOL_CHANGED", "made the table")
     elif now.schema not in schemas or _identity(now) != _identity(old):
         raise _conflict(errors.MetadataChangedException, "METADATA_CHANGED", "altered the table")
-    elif _features(now) - {*PLAIN, 2, 7} != _features(old) - {*PLAIN, 2, 7}:
-        raise _conflict(errors.ProtocolChangedException, "PROTOCOL_CHANGED", "added a feature")
     else:
         _check_files(change, old, now)
     if has_been_written(change.application, now):
         kind = errors.ConcurrentTransactionException
         raise _conflict(kind, "CONCURRENT_TRANSACTION", "had the same txnAppId and txnVersion")
     change.base = now
-    change.check()
+    change.check()  # it may have gained a feature
 
 
 def has_been_written(application: tuple[str, int] | None, snapshot: Snapshot) -> bool:
@@ -149,10 +149,6 @@ def has_been_written(application: tuple[str, int] | None, snapshot: Snapshot) ->
 
 def _identity(snapshot: Snapshot) -> object:
     return snapshot.id, snapshot.keys, snapshot.properties
-
-
-def _features(snapshot: Snapshot) -> set[object]:
-    return {snapshot.protocol.min_writer_version, *(snapshot.protocol.writer_features or ())}
 
 
 def _check_files(change: Change, old: Snapshot, now: Snapshot) -> None:

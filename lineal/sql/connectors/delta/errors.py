@@ -36,4 +36,4 @@ class MetadataChangedException(DeltaConcurrentModificationException):
 
 
 class ProtocolChangedException(DeltaConcurrentModificationException):
-    """It made the table, or gave it a feature."""
+    """It made the table."""

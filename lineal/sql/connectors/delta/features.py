@@ -1,10 +1,12 @@
 """Which tables can be read and written. A feature that is not known here is refused."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NoReturn
 
 from lineal.sql.errors import UnsupportedOperationException
 from lineal.types import datatypes as t
+from lineal.types.arrow import find_name
 from lineal.types.merging import leaves
 
 MAPPING = "delta.columnMapping.mode"
@@ -15,17 +17,19 @@ _FOR_READERS |= {"vacuumProtocolCheck", "variantType", "variantType-preview"}
 _FOR_WRITERS = {"changeDataFeed", "checkConstraints", "generatedColumns", "identityColumns"}
 _FOR_WRITERS |= PLAIN | _FOR_READERS
 _COMPUTED = {"delta.generationExpression": "generated", "delta.identity.start": "identity"}
-_PROPERTIES = (
-    "appendOnly",
-    "autoOptimize.autoCompact",
-    "autoOptimize.optimizeWrite",
-    "checkpointInterval",
-    "deletedFileRetentionDuration",
-    "enableChangeDataFeed",
-    "enableDeletionVectors",
-    "enableExpiredLogCleanup",
-    "logRetentionDuration",
-)
+_FLAG, _INTERVAL = "true|false", r"(interval )?\d+ (second|minute|hour|day|week)s?"
+# Those that a new table may be given, with the values that each takes.
+_PROPERTIES = {
+    "delta.appendOnly": _FLAG,
+    "delta.autoOptimize.autoCompact": _FLAG,
+    "delta.autoOptimize.optimizeWrite": _FLAG,
+    "delta.checkpointInterval": r"[1-9]\d*",
+    "delta.deletedFileRetentionDuration": _INTERVAL,
+    "delta.enableChangeDataFeed": _FLAG,
+    "delta.enableDeletionVectors": _FLAG,
+    "delta.enableExpiredLogCleanup": _FLAG,
+    "delta.logRetentionDuration": _INTERVAL,
+}
 _TYPES = t.NumericType | t.StringType | t.BinaryType | t.BooleanType | t.DateType
 _MOMENTS = t.TimestampType | t.TimestampNTZType
 
@@ -58,10 +62,8 @@ def check_types(schema: t.StructType, keys: Sequence[str]) -> None:
             refuse(f"A Delta table that is partitioned by the binary column `{field.name}`")
 
 
-def check_writable(
-    schema: t.StructType, properties: Mapping[str, str], features: Sequence[str]
-) -> None:
-    for feature in sorted(set(features) - _FOR_WRITERS):
+def check_writable(schema: t.StructType, properties: Mapping[str, str], features: Any) -> None:
+    for feature in sorted(set(features or ()) - _FOR_WRITERS):
         refuse(f"Writing to a Delta table with the feature {feature}")
     if properties.get(MAPPING, "none") != "none":
         refuse("Writing to a Delta table with column mapping")
@@ -85,9 +87,13 @@ def all_fields(
         yield from all_fields(kind.valueType, path)
 
 
-def property_named(name: str) -> str:
-    """The log's spelling of a property that a new table may be given. Options lose their case."""
-    for each in _PROPERTIES:
-        if name.lower() == f"delta.{each.lower()}":
-            return f"delta.{each}"
-    refuse(f"Setting the property {name} of a Delta table")
+def checked_properties(given: Mapping[str, str]) -> dict[str, str]:
+    """Those among these that are Delta's, as the log spells them. Options lose their case."""
+    properties = {}
+    for key in (each for each in given if each.lower().startswith("delta.")):
+        name, value = find_name(key, _PROPERTIES), given[key].lower()
+        if name is None or not re.fullmatch(_PROPERTIES[name], value):
+            refuse(f"Giving a Delta table the property {key}={given[key]}")
+        bare = _PROPERTIES[name] == _INTERVAL and not value.startswith("interval")
+        properties[name] = f"interval {value}" if bare else value
+    return properties

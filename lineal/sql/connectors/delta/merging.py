@@ -19,7 +19,6 @@ from lineal.sql.connectors.delta.commit import Change
 from lineal.sql.connectors.delta.schemas import column, merged
 from lineal.sql.connectors.delta.source import AUTO_MERGE
 from lineal.sql.connectors.delta.target import (
-    FILE,
     Assignments,
     Expression,
     Target,
@@ -181,25 +180,26 @@ class _Merge:
 
     def _matched_files(self) -> set[str]:
         target, clauses = self._target, self._clauses[When.MATCHED]
-        rows = with_file(target.rows())
+        matched = with_file(target.rows()).join(self._source, self._on, "semi")
+        files = target.files_of(matched)
         # It makes no difference to these which of several rows of the source is the match.
         if all(each.outcome == _DELETED and each.condition is None for each in clauses):
-            return set(target.by_file(rows.join(self._source, self._on, "semi"), F.count("*")))
-        rows = rows.select("*", F.monotonically_increasing_id().alias(_ROW))
-        matches = rows.join(self._source, self._on).groupBy(column(FILE), column(_ROW)).count()
-        most = target.by_file(matches, F.max("count"))
-        if any(count > 1 for count in most.values()):
+            return files
+        # A query of its own, since no filter can skip files from above the numbering.
+        rows = target.rows(files).select("*", F.monotonically_increasing_id().alias(_ROW))
+        matches = rows.join(self._source, self._on).groupBy(column(_ROW)).count()
+        if not matches.where(column("count") > 1).isEmpty():
             raise UnsupportedOperationException(
                 "[DELTA_MULTIPLE_SOURCE_ROW_MATCHING_TARGET_ROW_IN_MERGE] Several rows of the "
                 "source match one row of the table. Keep one for each, as dropDuplicates does"
             )
-        return set(most)
+        return files
 
     def _changed_files(self, matched: Collection[str]) -> set[str]:
         files = set(matched if self._clauses[When.MATCHED] else ())
         if self._clauses[When.NOT_MATCHED_BY_SOURCE]:
             rows = self._forsaken(with_file(self._target.rows()))
-            files.update(self._target.by_file(rows, F.count("*")))
+            files.update(self._target.files_of(rows))
         return files
 
     def _forsaken(self, rows: DataFrame) -> DataFrame:

@@ -18,13 +18,16 @@ from lineal.io.staging import Part, Staging
 from lineal.io.stores import Stores
 from lineal.io.writing import Layout
 from lineal.sql.connectors.delta.constraints import enforce
+from lineal.sql.connectors.delta.errors import DeltaInvariantViolationException
+from lineal.sql.connectors.delta.features import refuse
 from lineal.sql.connectors.delta.schemas import loosened
 from lineal.sql.datasource import WriterCommitMessage
 from lineal.types import datatypes as t
 
 _DESCRIBED_COLUMNS = 32
 _LONGEST_BOUND = 64
-_BOUNDED = t.IntegralType | t.StringType | t.DateType | t.TimestampType | t.TimestampNTZType
+_DATED = t.DateType | t.TimestampType | t.TimestampNTZType
+_BOUNDED = t.IntegralType | t.StringType | _DATED
 # `Layout` gives the first partition a file even if it has no rows, and a table needs none.
 _NOT_FIRST = 1
 
@@ -47,12 +50,15 @@ class Written(WriterCommitMessage):
 class _InPlace(Staging):
     """Each attempt at a task has names of its own, so none can spoil the files of another."""
 
+    made: list[str]
+
     def create(
         self, partition: int, extension: str, directory: str = "", sequence: int | None = None
     ) -> tuple[BinaryIO, Part]:
         store, parent = self.stores.at(self.path), join(self.path, directory)
         store.make_dirs(parent)
         path = join(parent, f"part-{uuid.uuid4()}{extension}")
+        self.made.append(path)
         return store.create(path), Part(path, partition, directory, extension, sequence)
 
 
@@ -77,23 +83,37 @@ class PartWriter(NamedTuple):
                     outcomes[each["values"]] += each["counts"]
                 yield rows
 
-        staging = _InPlace(self.stores, self.root)
-        parts = self.layout.write(loosened(self.schema), staging, _NOT_FIRST, checked())
-        return Written(self.stores.at(self.root).map(self._described, parts), outcomes)
+        store, staging = self.stores.at(self.root), _InPlace(self.stores, self.root)
+        staging.made = []
+        try:
+            parts = self.layout.write(loosened(self.schema), staging, _NOT_FIRST, checked())
+            return Written(store.map(self._described, parts), outcomes)
+        except BaseException:
+            store.map(store.delete, staging.made)
+            raise
 
     def _described(self, part: Part) -> NewFile:
         stream, file = self.stores.at(part.staged).open(part.staged)
         with stream:
             statistics = json.dumps(_statistics(pq.read_metadata(stream), self.schema))
         pairs = [map(unquote, each.split("=")) for each in part.directory.split("/") if each]
-        values = {key: _for_log(text, self.schema[key].dataType) for key, text in pairs}
+        values = {key: _for_log(text, self.schema[key]) for key, text in pairs}
         modified = file.modified_ns // 10**6
         return NewFile(part.staged, part.directory, file.size, modified, values, statistics)
 
 
-def _for_log(text: str, kind: t.DataType) -> str | None:
+def _for_log(text: str, field: t.StructField) -> str | None:
+    """A value that readers cannot take would make all of the table unreadable."""
+    kind = field.dataType
     if text == NULL_DIRECTORY:
+        if not field.nullable:
+            raise DeltaInvariantViolationException(
+                f"[DELTA_NOT_NULL_CONSTRAINT_VIOLATED] `{field.name}` is NOT NULL, and in a "
+                "partition column the empty string is null"
+            )
         return None
+    if isinstance(kind, _DATED) and text.find("-") != len("9999"):
+        refuse(f"The year of the partition value {text}")
     if isinstance(kind, t.TimestampType):  # which with no zone would be in that of each reader
         clock, _, fraction = text.partition(".")
         return f"{clock.replace(' ', 'T')}.{fraction:0<6}Z"

@@ -23,7 +23,7 @@ def renamed(schema: t.StructType, name_of: Callable[[t.StructField], str]) -> t.
         return renamed(kind, name_of) if isinstance(kind, t.StructType) else kind
 
     def notes(field: t.StructField) -> dict[str, object]:
-        return {key: x for key, x in field.metadata.items() if not key.startswith("delta.")}
+        return {key: x for key, x in field.metadata.items() if not key.startswith(("delta.", "__"))}
 
     return t.StructType(
         t.StructField(name_of(each), inner(each.dataType), True, notes(each)) for each in schema

@@ -13,8 +13,9 @@ import pyarrow.compute as pc
 from lineal.io.options import Options
 from lineal.io.partitioning import directories
 from lineal.sql import functions as F
-from lineal.sql.connectors.delta import features, log
+from lineal.sql.connectors.delta import log
 from lineal.sql.connectors.delta.commit import Change, has_been_written
+from lineal.sql.connectors.delta.features import checked_properties
 from lineal.sql.connectors.delta.files import file_source, partition_values
 from lineal.sql.connectors.delta.log import Snapshot
 from lineal.sql.connectors.delta.parts import NewFile
@@ -43,6 +44,7 @@ if TYPE_CHECKING:
 
 AUTO_MERGE = "spark.databricks.delta.schema.autoMerge.enabled"
 _OVERWRITE_MODE = "spark.sql.sources.partitionOverwriteMode"
+_DEFAULTS = "spark.databricks.delta.properties.defaults."
 _OF_FILES = "compression", "maxRecordsPerFile"
 
 
@@ -140,15 +142,18 @@ class DeltaSource(FilesDataSource):
         return judged(rows, change) if where is None else self._replacing(rows, where)
 
     def _properties(self) -> dict[str, str]:
-        given = {**self.options, **(self._spec.properties if self._spec else {})}
-        chosen = {key: value for key, value in given.items() if key.lower().startswith("delta.")}
-        return {features.property_named(key): value for key, value in chosen.items()}
+        return checked_properties({**self.options, **(self._spec.properties if self._spec else {})})
+
+    def _defaults(self) -> dict[str, str]:
+        conf = self.spark.conf.getAll
+        keys = (each for each in conf if each.startswith(_DEFAULTS))
+        return checked_properties({key.replace(_DEFAULTS, "delta."): conf[key] for key in keys})
 
     def _planned(self, given: StructType, merging: bool, anew: bool) -> Change:
         base = Snapshot(self.place) if self.exists() else None
         if base and self.mode not in ("append", "overwrite"):
             raise AnalysisException(f"[PATH_ALREADY_EXISTS] {self.place.path} has just been made")
-        properties = (base.properties if base else {}) | self._properties()
+        properties = (base.properties if base else self._defaults()) | self._properties()
         schema = (self._spec and self._spec.schema) or loosened(given)
         if base and not anew:
             schema = merged(base.schema, given)

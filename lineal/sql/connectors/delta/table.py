@@ -157,6 +157,8 @@ class DeltaTable:
         whole = Change.of(self._latest(), "")
         whole.replaces_all, whole.changes_data = True, False
         whole.check()  # the library would lose track of the same files
+        if self._snapshot.vectors:
+            features.refuse("The upkeep of a Delta table that has deletion vectors")
         with log.library_errors(self._place):
             result = operation(log.open_log(self._place))
         self._spark._state.recache(self._place.path)

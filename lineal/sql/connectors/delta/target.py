@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -27,7 +26,7 @@ if TYPE_CHECKING:
 
 Expression = Column | str
 Assignments = Mapping[str, Expression]
-FILE = "__file of the row"
+_FILE = "__file of the row"
 
 
 def expression(given: Expression, what: str) -> Column:
@@ -56,20 +55,17 @@ class Target:
         rows = DataFrame(self.spark._state, scan, None)
         return rows.alias(self.alias) if self.alias else rows
 
-    def by_file(self, rows: DataFrame, measure: Column) -> Counter[str]:
-        """A measure of the rows of each file, for rows that have the column `FILE`."""
-        found = {x[0]: x[1] for x in rows.groupBy(column(FILE)).agg(measure).collect()}
-        paths = self.snapshot.spellings if found else ()
-        return Counter({path: found[uri] for path in paths if (uri := as_uri(path)) in found})
+    def files_of(self, rows: DataFrame) -> set[str]:
+        """The paths of the files that these rows, which are `with_file`, are in."""
+        found = {uri for (uri,) in rows.select(column(_FILE)).distinct().collect()}
+        return {path for path in self.snapshot.spellings if as_uri(path) in found}
 
-    def claim(self, change: Change, condition: Column) -> int:
-        """Have a change replace the files in which rows meet a condition, and count those rows."""
-        counts = self.by_file(with_file(self.rows().where(condition)), F.count("*"))
-        change.removed = set(counts)
+    def claim(self, change: Change, condition: Column) -> None:
+        """Have a change replace the files in which rows meet a condition."""
+        change.removed = self.files_of(with_file(self.rows().where(condition)))
         change.concerns = lambda now, added: not self.rows(added, now).where(condition).isEmpty()
-        if counts:
+        if change.removed:
             self.check_rewritable()
-        return counts.total()
 
     def check_rewritable(self) -> None:
         if is_on(self.snapshot, "delta.enableChangeDataFeed"):
@@ -111,7 +107,7 @@ class Target:
 
 
 def with_file(rows: DataFrame) -> DataFrame:
-    return rows.select("*", F.input_file_name().alias(FILE))
+    return rows.select("*", F.input_file_name().alias(_FILE))
 
 
 def columns_of(rows: DataFrame) -> dict[str, Column]:

@@ -55,10 +55,8 @@ class DeltaWriter(DataSourceArrowWriter):
     def __init__(
         self, change: Change, options: Mapping[str, str], conf: Mapping[str, str], finish: Finish
     ) -> None:
-        place, base = change.place, change.base
+        place = change.place
         features.check_types(change.schema, change.keys)
-        used = base.protocol.writer_features if base else None
-        features.check_writable(change.schema, change.properties, used or ())
         with spark_errors():
             layout = Layout("parquet", change.keys, {**options, "timeZone": "UTC"}, conf)
         check_layout(layout, change.schema)
@@ -98,4 +96,3 @@ def _check_shared(change: Change) -> None:
         require_shared({place.path: probe})
     finally:
         place.store.delete_if_empty(probe)
-        place.store.delete_if_empty(place.path)

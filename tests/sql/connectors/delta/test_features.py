@@ -88,6 +88,9 @@ def test_a_change_data_feed_takes_only_whole_files(spark, path):
     assert sorted(changes) == ["delete", "delete", "insert"]
     with pytest.raises(UnsupportedError, match="change data feed"):
         DeltaTable.forPath(spark, path).update(set={"id": "5"})
+    write(spark.sql("SELECT timestamp_ntz'2020-01-01' t"), path, mergeSchema=True)
+    features = deltalake.DeltaTable(path).protocol().writer_features
+    assert {"changeDataFeed", "timestampNtz"} <= set(features)
 
 
 @pytest.mark.parametrize(

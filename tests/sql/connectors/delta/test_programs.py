@@ -6,7 +6,7 @@ import pytest
 from lineal.sql import SparkSession
 from lineal.sql.connectors.delta.errors import DeltaInvariantViolationException
 from lineal.sql.connectors.delta.table import DeltaTable
-from lineal.sql.errors import AnalysisException
+from lineal.sql.errors import AnalysisException, ArithmeticException
 from tests.io.stores.conftest import _no_cloud_metadata, s3, s3_client, s3_endpoint  # noqa: F401
 from tests.sql.connectors.delta.tables import by_library, read, rows_of, write
 
@@ -52,6 +52,8 @@ def test_a_module_of_the_programs_own_may_be_called_delta(run_script, tmp_path):
 def test_statements(make_context, tmp_path):
     spark = SparkSession(make_context(conf={"spark.sql.warehouse.dir": str(tmp_path)}))
     sql, path = spark.sql, tmp_path / "t"
+    with pytest.raises(ArithmeticException):
+        sql("CREATE TABLE t USING delta AS SELECT 1 / (id - 1) AS n FROM range(2)")
     sql(
         "CREATE TABLE t (p string, n int NOT NULL) USING delta PARTITIONED BY (p) TBLPROPERTIES ('delta.checkpointInterval' = '5')"
     )

@@ -80,6 +80,29 @@ def test_every_type_passes_both_ways(spark, tmp_path, keys):
     assert text_of(read(spark, ours).toArrow()) == text_of(ALL_TYPES[1:])
 
 
+@pytest.mark.parametrize("keys", [list(FLAT)[:6], list(FLAT)[7:]])
+def test_upkeep_spares_the_files_of_awkward_partitions(spark, path, keys):
+    spark.conf.set("spark.databricks.delta.retentionDurationCheck.enabled", "false")
+    deltalake.write_deltalake(f"{path}2", ALL_TYPES)
+    for _ in range(2):
+        write(read(spark, f"{path}2"), path, by=keys)
+    table = DeltaTable.forPath(spark, path)
+    for step in table.vacuum, lambda _: table.optimize().executeCompaction(), table.vacuum:
+        step(0)
+        assert text_of(table.toDF().toArrow()) == sorted(text_of(ALL_TYPES) * 2)
+    assert len(data_files(path)) == 3
+
+
+def test_a_partition_value_that_would_spoil_the_table_is_refused(spark, path):
+    schema = pa.schema([("n", pa.int32()), pa.field("s", pa.string(), False), ("d", pa.date32())])
+    deltalake.DeltaTable.create(path, schema, partition_by=["s", "d"])
+    with pytest.raises(DeltaInvariantViolationException, match="empty string"):
+        write(spark.sql("SELECT 1 n, '' s"), path)
+    with pytest.raises(UnsupportedError, match="year"):
+        write(spark.sql("SELECT 1 n, 'a' s, date_add(date'9999-12-31', 1) d"), path)
+    assert (by_library(path), data_files(path)) == ([], [])
+
+
 def test_the_library_can_skip_files_by_our_statistics(spark, path):
     deltalake.write_deltalake(f"{path}2", ALL_TYPES)
     write(read(spark, f"{path}2"), path)
@@ -235,7 +258,8 @@ def test_constraints_hold(spark, path, values, fault):
 
 
 def test_an_append_only_table_loses_no_rows(spark, path):
-    write(spark.range(1), path, **{"delta.appendOnly": "true"})
+    spark.conf.set("spark.databricks.delta.properties.defaults.appendOnly", "true")
+    write(spark.range(1), path)
     write(spark.range(1), path)
     table = DeltaTable.forPath(spark, path)
     for change in table.delete, lambda: write(spark.range(1), path, "overwrite"):
@@ -263,6 +287,8 @@ def test_what_cannot_be_done_is_refused(spark, path, monkeypatch):
         read(spark, path)
     with pytest.raises(UnsupportedError, match="void"):
         write(spark.sql("SELECT 1 a, null b"), path)
+    with pytest.raises(UnsupportedError, match="=maybe"):
+        write(spark.range(1), path, **{"delta.appendOnly": "maybe"})
     write(spark.range(1), path)
     with pytest.raises(UnsupportedError, match="readchangefeed"):
         read(spark, path, readChangeFeed=True)
