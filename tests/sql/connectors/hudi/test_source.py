@@ -8,6 +8,7 @@ import pytest
 
 from lineal.errors import UnsupportedError
 from lineal.sql.errors import AnalysisException
+from tests.io.stores.conftest import _no_cloud_metadata, s3, s3_client, s3_endpoint  # noqa: F401
 
 
 def read(spark, path, **options):
@@ -68,6 +69,36 @@ def test_a_filter_leaves_other_partitions_unread(spark, unpack, name):
         (3, True),
         (4, True),
     ]
+
+
+@pytest.mark.parametrize(
+    "name", ["cow/v6_simplekeygen_nonhivestyle", "cow/v8_simplekeygen_nonhivestyle"]
+)
+def test_a_file_counts_if_its_commit_was_archived_and_not_if_it_failed(spark, unpack, name):
+    path = unpack(name)
+    expected = texts(read(spark, path))
+    [old] = path.glob("20/*.parquet")
+    first = old.stem.rpartition("_")[2]
+    for file in [*path.glob(f".hoodie/{first}*"), *path.glob(f".hoodie/timeline/{first}*")]:
+        file.unlink()
+    for file_id in old.name[0], "0":
+        old.with_name(file_id + old.name[1:].replace(first, "20990101000000000")).write_bytes(
+            b"unfinished"
+        )
+    assert texts(read(spark, path)) == expected
+
+
+def test_a_table_in_s3(spark, unpack, s3, s3_client):  # noqa: F811
+    path, (bucket, settings) = unpack("mor/v8_trips_8i3u1d"), s3
+    for file in (each for each in path.rglob("*") if each.is_file()):
+        s3_client.put_object(
+            Bucket=bucket.removeprefix("s3a://"),
+            Key=f"t/{file.relative_to(path)}",
+            Body=file.read_bytes(),
+        )
+    for key, value in settings.items():
+        spark.conf.set(key, value)
+    assert texts(read(spark, f"{bucket}/t")) == texts(read(spark, path)) != []
 
 
 def test_a_table_has_a_name_in_sql(spark, unpack):
