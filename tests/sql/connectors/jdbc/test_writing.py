@@ -7,6 +7,7 @@ import pyarrow as pa
 import pytest
 
 from lineal.sql.connectors.jdbc import JdbcSource, stages
+from lineal.sql.connectors.jdbc.writing import JdbcWriter
 from lineal.sql.datasource import CaseInsensitiveDict
 from lineal.sql.errors import (
     AnalysisException,
@@ -64,21 +65,21 @@ def test_a_job_may_overwrite_the_table_that_it_reads(db, truncate):
     assert ids(db) == list(range(1, 3001))
 
 
-def test_a_killed_worker_s_rows_are_not_written_twice(db, tmp_path):
-    mark, options = tmp_path / "killed", db.account | {"url": db.url, "dbtable": db.table}
+def test_a_killed_worker_s_rows_are_not_written_twice(db, tmp_path, monkeypatch):
+    mark = tmp_path / "killed"
 
-    def die_once(batches):
-        for batch in batches:
-            for start in range(0, len(batch), 10_000):
-                yield batch.slice(start, 10_000)
-        if not mark.exists():
-            mark.touch()
-            os.kill(os.getpid(), signal.SIGKILL)
+    class Dying(JdbcWriter):
+        def write(self, iterator):
+            message = super().write(iterator)
+            if not mark.exists():
+                mark.write_text(str(message.rows))
+                os.kill(os.getpid(), signal.SIGKILL)
+            return message
 
-    frame = db.spark.range(0, 20_000, 1, 1).mapInArrow(die_once, "id long")
-    frame.write.format("jdbc").options(**options, batchsize=5000).save()
-    assert mark.exists()
-    assert (ids(db), db.stages()) == (list(range(20_000)), [])
+    monkeypatch.setattr("lineal.sql.connectors.jdbc.source.JdbcWriter", Dying)
+    db.write(db.spark.range(0, 2000, 1, 2), batchsize=300)
+    assert mark.read_text() == "1000"  # all that it had sent
+    assert (ids(db), db.stages()) == (list(range(2000)), [])
 
 
 def test_only_the_attempts_that_won_count(db):
