@@ -10,7 +10,7 @@ from lineal.sql.kernel.types import kernel_type
 from lineal.sql.library import clocks, from_text, to_text
 from lineal.sql.library.structures import field_of, map_entries, struct_of
 from lineal.sql.plans import types as k
-from lineal.sql.plans.expressions import Call, Expr, Literal, Operation
+from lineal.sql.plans.expressions import EFFECT, Call, Expr, Literal, Operation
 from lineal.sql.plans.literals import UNIT_SIZES, fits
 from lineal.sql.plans.logic import case, is_not_null, raising
 from lineal.types import datatypes as t
@@ -31,8 +31,9 @@ def cast(site: Site, value: Expr, kind: t.DataType, mode: str) -> Expr:
         return value
     if isinstance(value, Literal) and (literal := exactly(value, kind)):
         return literal
-    if source == k.NULL:
-        return Literal(None, kind)
+    if source == k.NULL:  # as is `raise_error`, which must still run
+        kept = f"CAST({{0}} AS {kernel_type(kind)})"
+        return step(kept, value, kind) if value.traits & EFFECT else Literal(None, kind)
     made: Expr | None
     if k.same_shape(source, kind):
         made = step("{0}", value, kind)

@@ -231,3 +231,18 @@ def test_a_row_knows_its_file(spark, tmp_path, file_format):
     assert named.where(F.col("file") == frame.inputFiles()[1]).count() == 2
     with pytest.raises(UnsupportedOperationException, match="before any join"):
         frame.union(frame).select(F.input_file_name()).collect()
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "if(id = 35, raise_error('no'), id)",
+        "CASE WHEN id <> 35 THEN array(1) ELSE raise_error('no') END",
+        "coalesce(nullif(id, 35), raise_error('no'))",
+        "concat('a', assert_true(id != 35))",
+    ],
+)
+def test_an_error_that_is_given_a_type_is_still_raised(spark, value):
+    assert len(spark.range(30).selectExpr(value).collect()) == 30
+    with pytest.raises(Exception, match="USER_RAISED_EXCEPTION"):
+        spark.range(40).selectExpr(value).collect()
