@@ -207,7 +207,7 @@ class DataSourceRegistration:
 
 @dataclass(frozen=True)
 class Filter:
-    """A condition on a column. Its values are as `collect` gives them."""
+    """A condition on a column. Values are as `collect` gives them, but timestamps are in UTC."""
 
 
 @dataclass(frozen=True)
@@ -245,7 +245,7 @@ class LessThanOrEqual(_WithValue):
 
 
 class In(_WithValue):
-    """`value` is a tuple, of which the column equals one."""
+    """`value` is a list, of which the column equals one."""
 
 
 class StringStartsWith(_WithValue):

@@ -82,7 +82,7 @@ class SessionState:
     def list_tables(self, plan: Plan) -> None:
         """Have the tables that a plan reads find the rows that they have now."""
         for source in set(_sources(plan)) if self.has_live_sources else ():
-            source.refresh()
+            source.refresh(self)
 
     def table_entry(self, name: Name) -> Definition | None:
         """The table that a name means, unless a view hides it."""

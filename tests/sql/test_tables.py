@@ -148,6 +148,14 @@ def test_old_dataframes_and_caches_follow_a_table(spark, warehouse):
         cached.count()
 
 
+def test_each_session_reads_a_table_in_its_own_time_zone(spark):
+    spark.conf.set("spark.sql.session.timeZone", "UTC")
+    spark.sql("CREATE TABLE t (a INT, at TIMESTAMP) PARTITIONED BY (at)")
+    (other := spark.newSession()).conf.set("spark.sql.session.timeZone", "Asia/Tokyo")
+    other.sql("INSERT INTO t VALUES (1, timestamp'2020-01-01 12:00:00')")
+    assert other.sql("SELECT hour(at) FROM t").first() == (12,)
+
+
 def test_buckets_hold_the_rows_of_their_hash_in_order(spark, warehouse):
     frame = spark.range(0, 500, 1, 3).selectExpr("id % 37 k", "-id v", "id % 2 p")
     frame.write.partitionBy("p").bucketBy(5, "k").sortBy("v").saveAsTable("t")

@@ -10,7 +10,7 @@ from lineal.sql.plans import expressions as e
 from lineal.sql.plans import logical as p
 from lineal.sql.plans.building import subqueries
 from lineal.sql.plans.sources import Source
-from lineal.sql.sources.files import FileSource, as_uri
+from lineal.sql.sources.files import as_uri
 from lineal.sql.sources.local import LocalSource, RangeSource
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def inputFiles(self: DataFrame) -> list[str]:
     """The URIs of the files that it reads."""
     self._state.list_tables(self._plan)
     sources = [each.source for each in every_node(self._plan) if isinstance(each, p.Scan)]
-    paths = {f.path for x in sources if isinstance(x, FileSource) for f in x.table.files}
+    paths = {path for each in sources for path in each.paths()}
     return sorted(map(as_uri, paths))
 
 

@@ -11,6 +11,7 @@ from lineal.types.datatypes import StructType
 if TYPE_CHECKING:
     from lineal.rdd.base import BaseRDD
     from lineal.sql.kernel.inputs import Split
+    from lineal.sql.state import SessionState
 
 
 class ColumnStatistics(NamedTuple):
@@ -51,8 +52,12 @@ class Source(ABC):
     location: str | None = None  # of a table: writing there makes what is cached of it stale
     qualifier: tuple[str, ...] = ()  # of a table: its catalog and its database
 
-    def refresh(self) -> None:  # noqa: B027
-        """Before each query, for a table that may have changed."""
+    def refresh(self, state: SessionState) -> None:  # noqa: B027
+        """Before each query, for a table that may have changed. Sessions can share one."""
+
+    def paths(self) -> list[str]:
+        """Of its files, if it has any."""
+        return []
 
     def is_native(self, request: Request) -> bool:
         """Whether one task can read it with many cores, which it cannot if that takes Python."""

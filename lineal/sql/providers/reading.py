@@ -94,7 +94,10 @@ class ProvidedSource(Source):
         self.provider.refresh()
         return self._current_schema().simpleString() == self.schema.simpleString()
 
-    def refresh(self) -> None:
+    def refresh(self, state: SessionState) -> None:
+        self._state = state
+        if isinstance(self.provider, d.TableDataSource):
+            self.provider.spark = state.session
         if not self.is_current():
             raise AnalysisException(
                 f"The {self.provider.name()} table has other columns than when this query was "
@@ -104,6 +107,9 @@ class ProvidedSource(Source):
     def rows(self) -> float | None:
         provider = self.provider
         return provider.estimateRows() if isinstance(provider, d.TableDataSource) else None
+
+    def paths(self) -> list[str]:
+        return self.files.paths() if self.files else []
 
     def is_native(self, request: Request) -> bool:
         return bool(self.files and self.files.is_native(request))

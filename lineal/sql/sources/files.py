@@ -60,6 +60,9 @@ class FileSource(Source):
         sampled = sum(file.size for file, _ in self._sample)
         return sum(file.size for file in self.table.files) / (sampled or 1)
 
+    def paths(self) -> list[str]:
+        return [each.path for each in self.table.files]
+
     def is_native(self, request: Request) -> bool:
         if not self._sample:
             return False

@@ -48,7 +48,7 @@ class TableSource(FileSource):
     """It has no files until `refresh`, which comes before each query."""
 
     def __init__(self, state: SessionState, definition: Definition) -> None:
-        self._state, self.definition = state, definition
+        self.definition = definition
         type(state).has_live_sources = True
         self._adopt(listing(state, definition, []))
 
@@ -56,20 +56,20 @@ class TableSource(FileSource):
         # The declared columns hold, with their comments, whatever the directories are called.
         files.schema = StructType(self.definition.schema)
         fresh = _named(FileSource(self.definition.file_format, files), self.definition)
-        self.__dict__ = vars(fresh) | {"definition": self.definition, "_state": self._state}
+        self.__dict__ = vars(fresh) | {"definition": self.definition}
 
-    def refresh(self) -> None:
-        old, tables = self.definition, self._state.tables
+    def refresh(self, state: SessionState) -> None:
+        old, tables = self.definition, state.tables
         while True:
             if not (table := tables.find(old.name)):
                 raise AnalysisException(f"[TABLE_OR_VIEW_NOT_FOUND] {old.label} was dropped")
             changed = table.schema.simpleString() != old.schema.simpleString()
-            if changed or provider_class(self._state, table.file_format):
+            if changed or provider_class(state, table.file_format):
                 raise AnalysisException(
                     f"The table {old.label} has other columns than when this query was made. "
                     "Make the DataFrame or the view again"
                 )
-            files = current_files(self._state, table)
+            files = current_files(state, table)
             # Another program may have replaced it, and these would be the new table's files.
             if (now := tables.find(old.name)) and now.id == table.id:
                 self.definition = table

@@ -4,6 +4,7 @@ import datetime
 import decimal
 import json
 import pathlib
+import re
 
 import pyarrow as pa
 from pyspark import TaskContext
@@ -41,7 +42,14 @@ class Reader(DataSourceReader):
 
     def pushFilters(self, filters):
         # Spark also offers the IsNotNull that each of the others implies.
-        note("filters", sorted(repr(x) for x in filters if type(x).__name__ != "IsNotNull"))
+        note(
+            "filters",
+            sorted(
+                re.sub("tzinfo=[^)]*", "aware", repr(x)).rstrip(")")
+                for x in filters
+                if type(x).__name__ != "IsNotNull"
+            ),
+        )
         for each in filters:
             if isinstance(each, EqualTo) and each.attribute == ("n",):
                 self.only = each.value
@@ -57,8 +65,15 @@ class Reader(DataSourceReader):
         for n in range(partition.start, partition.end):
             row = {"n": n, "s": f"a{n}" if n else None, "d": datetime.date(2020, 1, n + 1)}
             row["m"] = decimal.Decimal(n) / 4
+            row["t"] = datetime.datetime(2020, 1, 1, n, tzinfo=datetime.UTC)
             if self.form == "arrow":
-                types = [pa.int32(), pa.string(), pa.date32(), pa.decimal128(5, 2)]
+                types = [
+                    pa.int32(),
+                    pa.string(),
+                    pa.date32(),
+                    pa.decimal128(5, 2),
+                    pa.timestamp("us", "UTC"),
+                ]
                 yield pa.RecordBatch.from_pylist([row], pa.schema(zip(row, types)))
             else:
                 yield (
@@ -97,7 +112,7 @@ class Numbers(DataSource):
 
     def schema(self):
         note("options", dict(self.options))
-        return "n int, s string, d date, m decimal(5,2)"
+        return "n int, s string, d date, m decimal(5,2), t timestamp"
 
     def reader(self, schema):
         return Reader(self.options)
@@ -119,6 +134,7 @@ for form in ("tuples", "rows", "arrow"):
 show("options")
 for condition in (
     "n = 3",
+    "t > timestamp'2020-01-01 02:00:00+01:00'",
     "n in (1, 4) and s != 'a4'",
     "startswith(s, 'a') and d >= date'2020-01-03' and (n = 1 or n > 2)",
 ):
