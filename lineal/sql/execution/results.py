@@ -69,7 +69,8 @@ def _written(
 def _received(part: bytes | str, schema: pa.Schema) -> list[pa.RecordBatch]:
     if isinstance(part, bytes):
         return [decoded(part, schema)]
-    with pa.OSFile(part) as file:
+    # A mapping saves a copy, and outlives the file's name wherever an open file can be deleted.
+    with (pa.memory_map if os.name == "posix" else pa.OSFile)(part) as file:
         return [relabel(each, schema) for each in pa.ipc.open_stream(file)]
 
 

@@ -15,7 +15,12 @@ from lineal.sql.settings import Settings
 
 
 def physical_plan(plan: p.Plan, settings: Settings, seen: bool) -> p.Plan:
-    return Planner(settings).plan(plan, seen).plan
+    planner, source = Planner(settings), plan
+    while isinstance(source, p.Project | p.SubqueryAlias):
+        source = source.child
+    # Handing on all of a large input is most of the work, and one task does that on one core.
+    copies = isinstance(source, p.Scan) and not planner.is_small(source)
+    return planner.plan(plan, seen or copies).plan
 
 
 class Planner(Exchanges):
