@@ -88,8 +88,11 @@ def is_on(snapshot: Snapshot, name: str) -> bool:
 
 def commit(change: Change, files: Sequence[NewFile]) -> None:
     change.check()
+    first = change.base
     for attempt in range(_ATTEMPTS):
         _catch_up(change)
+        if not change.base or change.base is not first:
+            _check_still_there(change.place, files)
         base, change.in_doubt = change.base, True
         with library_errors(change.place):
             try:
@@ -108,6 +111,14 @@ def commit(change: Change, files: Sequence[NewFile]) -> None:
     raise errors.ConcurrentWriteException(
         f"[DELTA_CONCURRENT_WRITE] Other writers came first {_ATTEMPTS} times"
     )
+
+
+def _check_still_there(place: Place, files: Sequence[NewFile]) -> None:
+    """A vacuum takes them for leftovers, and a version that lacks one could not be read."""
+    if not all(place.store.map(place.store.stat, [each.path for each in files])):
+        raise _conflict(
+            errors.ConcurrentWriteException, "CONCURRENT_WRITE", "deleted the new files"
+        )
 
 
 def _has_landed(change: Change, now: Snapshot) -> bool:
@@ -215,12 +226,15 @@ def _append_to_log(change: Change, files: Sequence[NewFile]) -> None:
     applications = [lake.Transaction(*change.application)] if change.application else None
     properties = lake.CommitProperties(notes, 0, applications)
     if not base or change.recreates:
+        old = base and base.log.metadata()
         lake.create_table_with_add_actions(
             place.uri,
             schema,
             actions,
             "overwrite" if base else "error",
             change.keys,
+            name=old and old.name,
+            description=old and old.description,
             configuration=change.properties,
             storage_options=place.storage_options,
             commit_properties=properties,

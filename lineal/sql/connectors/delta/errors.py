@@ -28,7 +28,7 @@ class ConcurrentTransactionException(DeltaConcurrentModificationException):
 
 
 class ConcurrentWriteException(DeltaConcurrentModificationException):
-    """Others kept on coming first."""
+    """Others kept on coming first, or came before an optimize or a restore."""
 
 
 class MetadataChangedException(DeltaConcurrentModificationException):

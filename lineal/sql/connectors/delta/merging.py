@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import reduce
@@ -24,13 +24,15 @@ from lineal.sql.connectors.delta.target import (
     Target,
     columns_of,
     expression,
+    fields_of,
+    is_volatile,
     with_file,
 )
 from lineal.sql.connectors.delta.writing import COPIED, INSERTED, OUTCOME, UPDATED
 from lineal.sql.dataframe import DataFrame
 from lineal.sql.errors import AnalysisException, PySparkTypeError, UnsupportedOperationException
 from lineal.types.arrow import find_name
-from lineal.types.datatypes import StructType
+from lineal.types.datatypes import DataType, StructType
 
 _ROW, _CHOICE = "__number of the row", "__clause for the row"
 _DELETED = "deleted"
@@ -151,6 +153,7 @@ class _Merge:
 
     def run(self) -> dict[str, int]:
         target, source, change = self._target, self._source, self._change
+        self._check_conditions()
         change.matched = self._matched_files()
         change.removed = self._changed_files(change.matched)
         change.concerns = lambda now, added: self._concerns(target.rows(added, now))
@@ -174,6 +177,22 @@ class _Merge:
             return {f"numTargetRows{name}": count for name, count in counts.items()}
 
         return rewrite(change, reduce(DataFrame.union, parts), measure)
+
+    def _check_conditions(self) -> None:
+        """Several queries test each, and if they disagreed a row would be lost or doubled."""
+        rows = self._target.rows(())
+        pairs = rows.join(self._source, self._on)
+        seen = {
+            When.MATCHED: pairs,
+            When.NOT_MATCHED: self._source,
+            When.NOT_MATCHED_BY_SOURCE: rows,
+        }
+        tested = [seen[when].where(_test(x)) for when in When for x in self._clauses[when]]
+        if any(is_volatile(each._plan) for each in (pairs, *tested)):
+            raise AnalysisException(
+                "[DELTA_NON_DETERMINISTIC_FUNCTION_NOT_SUPPORTED] The conditions of a merge "
+                "must be deterministic. Compute the value in a column of the source"
+            )
 
     def _unmatched(self, rows: DataFrame) -> DataFrame:
         return rows.join(self._source, self._on, "anti")
@@ -220,7 +239,7 @@ class _Merge:
         rows = rows.select("*", F.coalesce(*tests).alias(_CHOICE))
         choice = columns_of(rows)[_CHOICE]
         results = {
-            n: self._target.assigned(rows, schema, self._values(each), old)
+            n: self._target.assigned(rows, schema, self._values(each), old, self._evolves)
             | {OUTCOME: F.lit(each.outcome)}
             for n, each in enumerate(clauses)
             if each.outcome != _DELETED
@@ -236,16 +255,36 @@ class _Merge:
     def _values(self, clause: Clause) -> Assignments:
         if clause.values is not None:
             return clause.values
-        given, values = columns_of(self._source), {}
-        for name in self._change.schema.names:
-            if (found := find_name(name, given)) is not None:
-                values[backticked([name])] = given[found]
+        given, kinds = columns_of(self._source), self._source.schema
+        values: dict[str, Column] = {}
+        for field in self._change.schema:
+            if (found := find_name(name := field.name, given)) is not None:
+                if self._evolves and clause.when is When.MATCHED:
+                    values.update(
+                        _by_field([name], given[found], kinds[found].dataType, field.dataType)
+                    )
+                else:
+                    values[backticked([name])] = given[found]
             elif not self._evolves:
                 raise AnalysisException(
                     f"[DELTA_MERGE_UNRESOLVED_EXPRESSION] The source has no column `{name}`, "
                     f"only {list(given)}"
                 )
         return values
+
+
+def _by_field(
+    path: list[str], value: Column, given: DataType, wanted: DataType
+) -> Iterator[tuple[str, Column]]:
+    """Assignments that leave alone the fields of a struct that the value lacks."""
+    lacks = fields_of(wanted).keys() - fields_of(given).keys()
+    if not (lacks and isinstance(given, StructType) and isinstance(wanted, StructType)):
+        yield backticked(path), value
+        return
+    for each in given:
+        name = find_name(each.name, wanted.names)
+        kind = wanted[name].dataType if name else each.dataType
+        yield from _by_field([*path, each.name], value.getField(each.name), each.dataType, kind)
 
 
 def _test(clause: Clause) -> Column:

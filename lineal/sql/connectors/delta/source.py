@@ -59,7 +59,7 @@ def millis_of(spark: SparkSession, timestamp: str) -> int:
 class DeltaSource(FilesDataSource):
     _spec: TableSpec | None = None
     _files: tuple[Snapshot, FileSource] | None = None
-    _pinned = False
+    _pinned = _rearranges = False
 
     @classmethod
     def name(cls) -> str:
@@ -137,7 +137,7 @@ class DeltaSource(FilesDataSource):
         change.replaces_all = overwrites and where is None and not self._by_partition
         if base and change.replaces_all and not change.changes_data:
             change.replaces_all, change.removed = False, set(base.spellings)
-            change.concerns = lambda now, added: False
+            self._rearranges = True
         rows = fitted(rows.limit(0) if self._repeats else rows, change.schema, INSERTED)
         return judged(rows, change) if where is None else self._replacing(rows, where)
 
@@ -202,6 +202,10 @@ class DeltaSource(FilesDataSource):
             written = {each.directory for each in files}
             self._change.removed = _files_in(base, written)
             self._change.concerns = lambda now, added: bool(added & _files_in(now, written))
+        if self._rearranges and (base := self._change.base):
+            # The rows are read later than `base`, so they may hold those that others appended.
+            rows = Target(self.spark, base).rows()
+            self._change.concerns = lambda now, added: rows.count() != outcomes.total()
         size = sum(each.size for each in files)
         return {"numFiles": len(files), "numOutputRows": outcomes.total(), "numOutputBytes": size}
 

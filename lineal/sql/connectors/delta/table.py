@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from lineal.io.options import Options
 from lineal.sql import functions as F
 from lineal.sql.column import Column, flattened
-from lineal.sql.connectors.delta import changing, describing, features, log
+from lineal.sql.connectors.delta import changing, describing, errors, features, log
 from lineal.sql.connectors.delta.commit import Change
 from lineal.sql.connectors.delta.log import Snapshot
 from lineal.sql.connectors.delta.merging import DeltaMergeBuilder, assignments
@@ -132,9 +132,15 @@ class DeltaTable:
 
     def restoreToVersion(self, version: int) -> DataFrame:
         """Make a new version that has the rows of an old one."""
-        log.at_version(self._latest(), version)
-        metrics = self._maintain(lambda table: table.restore(version))
-        counts = metrics["numRemovedFile"], metrics["numRestoredFile"]
+        latest, counts = self._latest(), (0, 0)
+        if (old := log.at_version(latest, version)) is not latest:
+            if old.vectors:
+                features.refuse("Restoring a version that has deletion vectors")
+            change = Change.of(latest, "RESTORE")
+            change.removed = latest.spellings.keys() - old.spellings.keys()
+            change.check()
+            metrics = self._maintain(lambda table: table.restore(version))
+            counts = metrics["numRemovedFile"], metrics["numRestoredFile"]
         names = "num_removed_files long, num_restored_files long"
         return self._spark.createDataFrame([counts], names)
 
@@ -160,7 +166,14 @@ class DeltaTable:
         if self._snapshot.vectors:
             features.refuse("The upkeep of a Delta table that has deletion vectors")
         with log.library_errors(self._place):
-            result = operation(log.open_log(self._place))
+            try:
+                result = operation(log.open_log(self._place))
+            except log.deltalake(".exceptions").CommitFailedError as error:
+                if self._snapshot.latest() is self._snapshot:
+                    raise
+                raise errors.ConcurrentWriteException(
+                    f"[DELTA_CONCURRENT_WRITE] Another writer came first. Run it again. {error}"
+                ) from error
         self._spark._state.recache(self._place.path)
         return result
 

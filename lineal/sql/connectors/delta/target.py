@@ -15,8 +15,8 @@ from lineal.sql.connectors.delta.schemas import column, stored_as
 from lineal.sql.dataframe import DataFrame
 from lineal.sql.errors import AnalysisException, PySparkTypeError
 from lineal.sql.plans import syntax as s
-from lineal.sql.plans.expressions import Attribute
-from lineal.sql.plans.logical import Scan
+from lineal.sql.plans.expressions import AGGREGATE, VOLATILE, WINDOW, Attribute, Subquery
+from lineal.sql.plans.logical import Plan, Scan
 from lineal.sql.sources.files import as_uri
 from lineal.types.arrow import find_name
 from lineal.types.datatypes import DataType, StructType
@@ -62,8 +62,12 @@ class Target:
 
     def claim(self, change: Change, condition: Column) -> None:
         """Have a change replace the files in which rows meet a condition."""
-        change.removed = self.files_of(with_file(self.rows().where(condition)))
-        change.concerns = lambda now, added: not self.rows(added, now).where(condition).isEmpty()
+        found = self.rows().where(condition)
+        if is_volatile(found._plan):  # asked first for the files, it would spare too many rows
+            change.removed, change.concerns = set(self.snapshot.spellings), lambda now, added: True
+        else:
+            change.removed = self.files_of(with_file(found))
+            change.concerns = lambda now, new: not self.rows(new, now).where(condition).isEmpty()
         if change.removed:
             self.check_rewritable()
 
@@ -72,9 +76,17 @@ class Target:
             refuse("Changing some rows of a Delta table that has a change data feed")
 
     def assigned(
-        self, rows: DataFrame, schema: StructType, given: Assignments, old: Mapping[str, Column]
+        self,
+        rows: DataFrame,
+        schema: StructType,
+        given: Assignments,
+        old: Mapping[str, Column],
+        pads: bool = False,
     ) -> dict[str, Column]:
-        """Each column's new value, over `rows`. One that is not given stays as in `old`."""
+        """Each column's new value, over `rows`. One that is not given stays as in `old`.
+
+        If it `pads`, a struct may lack some of the table's fields, and they become null.
+        """
         values = {x.name: stored_as(x.dataType, old.get(x.name, F.lit(None))) for x in schema}
         seen: list[tuple[str, ...]] = []
         for key, text in given.items():
@@ -83,9 +95,13 @@ class Target:
                 raise AnalysisException(f"[DELTA_CONFLICT_SET_COLUMN] `{key}` is set twice")
             seen.append(path)
             value = expression(text, f"The value of {key}")
-            _check_fields(key, rows.select(value).schema[0].dataType, kind)
-            value, inner = stored_as(kind, value), ".".join(f"`{each}`" for each in path[1:])
-            values[path[0]] = values[path[0]].withField(inner, value) if inner else value
+            computed = rows.select(value)
+            # It would see only the rows of the files that happen to be written again.
+            if any(each.traits & (AGGREGATE | WINDOW) for each in computed._plan.walk()):
+                refuse(f"An aggregate or a window function in the value of `{key}`")
+            _check_fields(key, computed.schema[0].dataType, kind, pads)
+            whole = schema[path[0]].dataType
+            values[path[0]] = _replaced(values[path[0]], whole, path[1:], stored_as(kind, value))
         return values
 
     def path_of(self, key: str) -> tuple[str, ...]:
@@ -115,11 +131,37 @@ def columns_of(rows: DataFrame) -> dict[str, Column]:
     return {each.name: Column(s.Pinned(rows._plan, each)) for each in rows._plan.output}
 
 
-def _check_fields(key: str, given: DataType, wanted: DataType) -> None:
-    """A cast by name would drop a field that the table's struct lacks."""
-    known = {tuple(map(str.lower, path)) for path, _ in all_fields(wanted)}
-    for path, _ in all_fields(given):
-        if known and tuple(map(str.lower, path)) not in known:
-            raise AnalysisException(
-                f"[DELTA_UPDATE_SCHEMA_MISMATCH_EXPRESSION] `{key}` has no field {'.'.join(path)}"
-            )
+def is_volatile(plan: Plan) -> bool:
+    """Whether running it again could give other rows."""
+    parts = (x for node in plan.walk() for each in node.expressions for x in each.walk())
+    return any(
+        x.traits & VOLATILE or (isinstance(x, Subquery) and is_volatile(x.plan)) for x in parts
+    )
+
+
+def _replaced(old: Column, kind: DataType, path: Sequence[str], value: Column) -> Column:
+    """Unlike `withField`, it also gives a field to a struct that is null."""
+    if not path:
+        return value
+    assert isinstance(kind, StructType)
+    fields = {name: old.getField(name) for name in kind.names}
+    fields[path[0]] = _replaced(fields[path[0]], kind[path[0]].dataType, path[1:], value)
+    return stored_as(kind, F.struct(*(each.alias(name) for name, each in fields.items())))
+
+
+def fields_of(kind: DataType) -> dict[tuple[str, ...], DataType]:
+    """At any depth, by their names in lower case."""
+    return {tuple(map(str.lower, path)): field.dataType for path, field in all_fields(kind)}
+
+
+def _check_fields(key: str, given: DataType, wanted: DataType, pads: bool) -> None:
+    """A cast by name would drop a field that the table lacks, and clear one that the value does."""
+    known, found = fields_of(wanted), fields_of(given)
+    if not (known and found):
+        return
+    fault = "[DELTA_UPDATE_SCHEMA_MISMATCH_EXPRESSION]"
+    for path in (each for each in found if each not in known):
+        raise AnalysisException(f"{fault} `{key}` has no field {'.'.join(path)}")
+    parents = {path[:-1] for path in found}  # a bare NULL stands for all that is in it
+    for path in (x for x in known if not pads and x not in found and x[:-1] in parents):
+        raise AnalysisException(f"{fault} The value of `{key}` lacks the field {'.'.join(path)}")

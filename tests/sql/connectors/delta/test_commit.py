@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from lineal.sql import SparkSession
-from lineal.sql.connectors.delta import commit, errors, writing
+from lineal.sql.connectors.delta import commit, errors, log, source, writing
 from lineal.sql.connectors.delta.table import DeltaTable
 from tests.sql.connectors.delta.tables import by_library, data_files, read, version_of, write
 
@@ -119,6 +119,60 @@ def test_the_loser_of_a_race_follows_or_fails(
     else:
         OURS[ours](spark, path)
     assert ids(path) == expected
+
+
+def after(monkeypatch, owner, name, action):
+    """Do something once, when a function has returned."""
+    real = getattr(owner, name)
+
+    def followed(*arguments):
+        monkeypatch.setattr(owner, name, real)
+        result = real(*arguments)
+        action()
+        return result
+
+    monkeypatch.setattr(owner, name, followed)
+
+
+def test_compacting_by_hand_does_not_double_an_append(
+    spark, path, other, before_commit, monkeypatch
+):
+    write(spark.range(2), path)
+    after(monkeypatch, source.DeltaSource, "prepare", lambda: other(path, THEIRS["append 3"]))
+    with pytest.raises(errors.ConcurrentAppendException):
+        write(read(spark, path).repartition(1), path, "overwrite", dataChange=False)
+    before_commit(THEIRS["append 9"])
+    write(read(spark, path).repartition(1), path, "overwrite", dataChange=False)
+    assert ids(path) == [0, 1, 3, 9]
+
+
+@pytest.mark.parametrize(
+    "upkeep", [lambda x: x.optimize().executeCompaction(), lambda x: x.restoreToVersion(0)]
+)
+def test_upkeep_that_loses_a_race_raises_deltas_error(spark, path, other, monkeypatch, upkeep):
+    for n in range(2):
+        write(spark.range(n, n + 1), path)
+    table, real = DeltaTable.forPath(spark, path), log.open_log
+
+    def stale(place, *version):
+        opened = real(place, *version)
+        if not version:
+            other(path, THEIRS["delete 0"])
+        return opened
+
+    monkeypatch.setattr(log, "open_log", stale)
+    with pytest.raises(errors.DeltaConcurrentModificationException):
+        upkeep(table)
+    assert ids(path) == [1]
+
+
+def test_files_that_a_vacuum_took_are_not_committed(spark, path, before_commit):
+    write(spark.range(2), path)
+    check = "spark.databricks.delta.retentionDurationCheck.enabled"
+    before_commit(f"spark.conf.set({check!r}, False); DeltaTable.forPath(spark, path).vacuum(0)")
+    with pytest.raises(errors.ConcurrentWriteException):
+        write(spark.range(5, 6), path)
+    assert ids(path) == [0, 1]
 
 
 def test_an_append_joins_a_table_that_is_made_meanwhile(spark, path, before_commit):

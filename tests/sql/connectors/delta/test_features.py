@@ -69,6 +69,8 @@ def test_rows_in_a_deletion_vector_are_gone(spark, path):
         DeltaTable.forPath(spark, path).delete("id = 1")
     write(spark.sql("SELECT 7L id, 'c' p"), path, "overwrite")
     assert rows_of(read(spark, path)) == by_library(path) == [(7, "c")]
+    with pytest.raises(UnsupportedError, match="deletion vectors"):
+        DeltaTable.forPath(spark, path).restoreToVersion(1)
 
 
 def test_mapped_columns_are_read_and_not_written(spark, path):

@@ -1,5 +1,6 @@
 """`DeltaTable`: deleting, updating, merging and upkeep."""
 
+import deltalake
 import pytest
 
 from lineal.errors import UnsupportedError
@@ -59,6 +60,51 @@ def test_update_sets_a_field_of_a_struct(spark, path):
     assert by_library(path) == [({"a": 1, "b": 7},)]
     with pytest.raises(AnalysisException, match="no field c"):
         table.update(set={"s": "named_struct('a', 1, 'c', 2)"})
+
+
+def test_a_field_is_set_in_a_struct_that_is_null(spark, path):
+    write(spark.sql("SELECT CAST(null AS struct<a: int, i: struct<`x.y`: int, z: int>>) s"), path)
+    DeltaTable.forPath(spark, path).update(set={"s.i.`x.y`": "3", "s.a": "1"})
+    assert by_library(path) == [({"a": 1, "i": {"x.y": 3, "z": None}},)]
+
+
+def test_a_field_that_the_source_lacks_is_not_cleared(spark, path):
+    write(spark.sql("SELECT 1 id, named_struct('a', 1, 'b', 2) s"), path)
+    source = spark.sql("SELECT id, named_struct('A', 5) s FROM VALUES (1), (2) t(id)").alias("u")
+    merge = DeltaTable.forPath(spark, path).alias("t").merge(source, "t.id = u.id")
+    merge = merge.whenMatchedUpdateAll().whenNotMatchedInsertAll()
+    with pytest.raises(AnalysisException, match="lacks the field b"):
+        merge.execute()
+    merge.withSchemaEvolution().execute()
+    assert by_library(path) == [(1, {"a": 5, "b": 2}), (2, {"a": 5, "b": None})]
+
+
+def test_a_value_cannot_depend_on_other_rows(table):
+    for value in "row_number() OVER (ORDER BY id)", "max(id)":
+        with pytest.raises(UnsupportedError, match="window function"):
+            table.update("id > 2", {"n": value})
+    table.update("id = 1", {"n": "(SELECT max(id) FROM range(8))"})
+    assert rows_of(table.toDF())[0] == (1, "a", 7)
+
+
+def test_a_random_condition_is_tried_once_for_a_row(spark, path):
+    write(spark.range(0, 200, 1, 1), path, maxRecordsPerFile=1)
+    table = DeltaTable.forPath(spark, path)
+    table.delete("rand(1) < 0.5")
+    assert 70 < table.toDF().count() < 130
+
+
+def test_only_the_source_of_a_merge_may_be_random(spark, path):
+    write(spark.range(100), path)
+    table = DeltaTable.forPath(spark, path).alias("t")
+    source = spark.range(100).selectExpr("if(rand() < 0.5, id, id + 100) id").alias("s")
+    for on, when in ("rand() < 0.5", None), ("true", "rand() < 0.5"):
+        with pytest.raises(AnalysisException, match="NON_DETERMINISTIC"):
+            table.merge(source, f"t.id = s.id AND {on}").whenMatchedUpdateAll(when).execute()
+    merge = table.merge(source, "t.id = s.id").whenMatchedUpdateAll().whenNotMatchedInsertAll()
+    counts = merge.execute().first()
+    assert counts.num_affected_rows == 100
+    assert len(set(by_library(path))) == len(by_library(path)) == 100 + counts.num_inserted_rows
 
 
 def test_an_upsert_is_one_commit_that_spares_other_files(table, frame, path):
@@ -150,6 +196,23 @@ def test_restore_optimize_and_vacuum(spark, table, frame, path):
     table.vacuum(0)
     assert len(data_files(path)) == table.detail().first().numFiles == 3
     assert rows_of(table.toDF()) == [*ROWS, (5, "a", 50)]
+
+
+def test_restore_takes_no_rows_from_an_append_only_table(spark, path):
+    for _ in range(2):
+        write(spark.range(1), path, **{"delta.appendOnly": "true"})
+    table = DeltaTable.forPath(spark, path)
+    with pytest.raises(AnalysisException, match="APPEND_ONLY"):
+        table.restoreToVersion(0)
+    assert tuple(table.restoreToVersion(1).first()) == (0, 0)
+    assert by_library(path) == [(0,), (0,)]
+
+
+def test_a_new_partitioning_keeps_the_name_and_the_description(spark, frame, path):
+    deltalake.write_deltalake(path, frame(*ROWS).toArrow(), name="n", description="d")
+    write(frame(*ROWS), path, "overwrite", ["p"], overwriteSchema=True)
+    detail = DeltaTable.forPath(spark, path).detail().first()
+    assert (detail.name, detail.description, detail.partitionColumns) == ("n", "d", ["p"])
 
 
 def test_what_is_no_table(spark, table, path, tmp_path):
