@@ -14,7 +14,7 @@ class Match(Enum):
 
     NEVER = auto()
     NULLS = auto()  # only on which values are null
-    NEAR = auto()  # on order, given a margin for a time zone or for the last bits of a float
+    NEAR = auto()  # on order, given a margin for a time zone or for a number's last digits
     EXACT = auto()
     TEXT = auto()  # equal strings are equal, but so may others be, and the order is a collation's
 
@@ -30,7 +30,7 @@ class Column:
     fetch: str = "{0}"
     read_as: t.DataType | None = None  # where that does not follow from `holds`
     compared: str = "{0}"
-    digits: int = 6  # of a second
+    digits: int = 6  # of a second, where the dialect must know
 
     @property
     def kind(self) -> t.DataType:

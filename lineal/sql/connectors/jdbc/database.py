@@ -8,7 +8,7 @@ import copy
 import importlib
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import date, datetime
 from decimal import Decimal
@@ -20,6 +20,7 @@ import pyarrow as pa
 from lineal.errors import LinealError, UnsupportedError
 from lineal.sql.connectors.jdbc.columns import Column
 from lineal.sql.connectors.jdbc.options import Options
+from lineal.sql.connectors.jdbc.values import Rounding
 from lineal.sql.errors import (
     AnalysisException,
     IllegalArgumentException,
@@ -31,10 +32,15 @@ from lineal.types import datatypes as t
 
 _PART = r'(?:[\w$]+|"(?:[^"]|"")+"|`(?:[^`\\]|``)+`)'
 _TABLE = re.compile(rf"\s*((?:{_PART}\.){{0,2}})({_PART})\s*")
+_BYTES_AT_ONCE = 16 << 20
 
 
 class MissingTable(AnalysisException):
     """The database has no table of that name."""
+
+
+class TakenName(QueryExecutionException):
+    """A table was not made, as the database has one of that name."""
 
 
 class TableName(NamedTuple):
@@ -71,6 +77,18 @@ def library(name: str) -> Any:
         ) from None
 
 
+def in_batches(
+    cursor: Any, most: int, arrays_of: Callable[[list[Any]], list[pa.Array]]
+) -> Iterator[list[pa.Array]]:
+    """A cursor's rows. Batches begin small, and grow only as far as the rows' width allows."""
+    count = min(most, 16)
+    while some := cursor.fetchmany(count):
+        arrays = arrays_of(list(zip(*some)))
+        width = sum(each.nbytes for each in arrays) // len(some) + 1
+        count = min(most, count * 8, _BYTES_AT_ONCE // width + 1)
+        yield arrays
+
+
 class Database(ABC):
     title: ClassVar[str]
     # The types of a new table's columns, beyond those of standard SQL.
@@ -82,6 +100,7 @@ class Database(ABC):
     contains: ClassVar[str] = "instr({0}, {1}) > 0"
     is_nan: ClassVar[str | None] = None
     rows_at_once: ClassVar[int] = 10_000
+    rounding: ClassVar[Rounding] = Rounding(to_integers=True, to_part_of_time=True)  # on writing
     begin: ClassVar[str] = "BEGIN"
     closing: ExitStack  # of a session
 
@@ -113,13 +132,12 @@ class Database(ABC):
         except LinealError:
             raise
         except Exception as error:
-            missing = self.is_missing_table(error)
             text = self.secrets.hide(f"{self.title}: {str(error).strip() or repr(error)}")
-            failure = (
-                MissingTable(f"[TABLE_OR_VIEW_NOT_FOUND] {text}")
-                if missing
-                else QueryExecutionException(text)
-            )
+            failure: LinealError = QueryExecutionException(text)
+            if self.is_missing_table(error):
+                failure = MissingTable(f"[TABLE_OR_VIEW_NOT_FOUND] {text}")
+            elif self.is_taken_name(error):
+                failure = TakenName(text)
             try:
                 raise failure from None
             finally:
@@ -151,6 +169,9 @@ class Database(ABC):
 
     @abstractmethod
     def is_missing_table(self, error: Exception) -> bool: ...
+
+    @abstractmethod
+    def is_taken_name(self, error: Exception) -> bool: ...
 
     # SQL
 
@@ -196,7 +217,7 @@ class Database(ABC):
     def fetch(
         self, select: str, columns: Sequence[Column], rows: int
     ) -> Iterator[Sequence[pa.Array]]:
-        """A query's columns, about so many rows at a time, in types that `exactly` converts."""
+        """A query's columns, about so many rows at a time, in types that `converted` takes."""
 
     def select_list(self, items: Sequence[str]) -> str:
         return ", ".join(items)
@@ -210,6 +231,14 @@ class Database(ABC):
         return True
 
     # Writing
+
+    def staged_type(self, native: str, kind: t.DataType) -> str:
+        """In which values of that kind wait for a column of the type `native`."""
+        return native
+
+    def for_text(self, array: pa.Array) -> pa.Array:
+        """Values for a column of text, where Arrow would spell them otherwise than Spark does."""
+        return array
 
     def create_stage(
         self, stage: TableName, types: Mapping[str, str], like: TableName | None
@@ -282,7 +311,8 @@ class RenamingDatabase(Database):
                 other.drop_stage(spare)
 
     def swap(self, table: TableName, spare: TableName) -> None:
-        aside = spare.beside(f"{spare.last}_old")
+        # No longer than `spare`, as MySQL renames the table's foreign keys after it.
+        aside = spare.beside(f"{spare.last.removesuffix('_new')}_old")
         self.execute(f"RENAME TABLE {table} TO {aside}, {spare} TO {table}, {aside} TO {spare}")
 
     def quote(self, name: str) -> str:

@@ -2,6 +2,7 @@
 
 import math
 from datetime import UTC, datetime, timedelta
+from decimal import Context, Decimal
 from typing import Any
 
 from lineal.sql import datasource as d
@@ -22,6 +23,7 @@ _OPERATORS: dict[type[d.Filter], str] = {
 _OPPOSITES = {"=": "<>", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _MOST_VALUES = 1000
 _DAY = timedelta(days=1)
+_EXACTLY = Context(prec=2 * t.MAX_PRECISION)
 
 
 def column_of(condition: d.Filter) -> str:
@@ -110,13 +112,15 @@ def _of_ordered(
         if _is_clock_as_instant(column, kind):
             values = [each.replace(tzinfo=None) for each in values]
             near = near or not is_utc(parse_zone(db.zone))
+    if isinstance(kind, t.DecimalType):  # the column may have places that reading rounds away
+        near = near or getattr(column.holds, "scale", None) != kind.scale
     if not near and (len(values) == 1 or isinstance(kind, t.IntegralType)):
         return _comparison(left, operator, [db.literal(each, column) for each in values])
     if operator == "<>":
         return None
     low, high = min(values), max(values)
     if near:
-        low, high = low - _margin(low), high + _margin(high)
+        low, high = _moved(low, -1, kind), _moved(high, 1, kind)
     sides = [f"{left} >= {db.literal(low, column)}"] if operator[0] != "<" else []
     sides += [f"{left} <= {db.literal(high, column)}"] if operator[0] != ">" else []
     if isinstance(low, float) and db.is_nan:
@@ -124,5 +128,9 @@ def _of_ordered(
     return " AND ".join(sides)
 
 
-def _margin(value: Any) -> Any:
-    return max(math.ulp(value) * 1024, 1e-300) if isinstance(value, float) else _DAY
+def _moved(value: Any, sign: int, kind: t.DataType) -> Any:
+    """By more than the database's value can differ from what is read."""
+    if isinstance(kind, t.DecimalType):
+        return _EXACTLY.add(value, Decimal(sign).scaleb(-kind.scale))
+    margin: Any = max(math.ulp(value) * 1024, 1e-300) if isinstance(value, float) else _DAY
+    return value + sign * margin

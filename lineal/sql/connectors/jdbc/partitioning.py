@@ -50,8 +50,11 @@ class Partitioning:
         if not cuts:
             return [None]
         left = column.compared.format(db.quote(column.name))
+        first = f"{left} < {cuts[0]} OR {left} IS NULL"
+        if db.is_nan and isinstance(column.kind, t.FloatType | t.DoubleType):
+            first += f" OR {db.is_nan.format(left)}"
         return [
-            f"{left} < {cuts[0]} OR {left} IS NULL",
+            first,
             *(f"{left} >= {start} AND {left} < {end}" for start, end in pairwise(cuts)),
             f"{left} >= {cuts[-1]}",
         ]

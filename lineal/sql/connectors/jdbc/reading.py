@@ -9,7 +9,7 @@ from lineal.sql import datasource as d
 from lineal.sql.connectors.jdbc.columns import Column, Match
 from lineal.sql.connectors.jdbc.database import Database
 from lineal.sql.connectors.jdbc.filters import column_of, condition_sql
-from lineal.sql.connectors.jdbc.values import converting, exactly
+from lineal.sql.connectors.jdbc.values import converted, converting
 from lineal.types import datatypes as t
 from lineal.types.arrow import to_arrow
 from lineal.types.zones import parse_zone
@@ -103,4 +103,4 @@ class JdbcReader(d.DataSourceReader):
     def _converted(self, name: str, array: pa.Array) -> pa.Array:
         kind = self._kinds[name]
         with converting(name, kind.simpleString(), _ADVICE):
-            return exactly(array, to_arrow(kind), parse_zone(self._database.zone))
+            return converted(array, to_arrow(kind), parse_zone(self._database.zone))

@@ -18,15 +18,14 @@ import pyarrow as pa
 from lineal.errors import LinealError
 from lineal.sql import datasource as d
 from lineal.sql.connectors.jdbc.columns import Column
-from lineal.sql.connectors.jdbc.database import Database, TableName
+from lineal.sql.connectors.jdbc.database import Database, TableName, TakenName
 from lineal.sql.connectors.jdbc.stages import new_stage, spare_for, sweep
-from lineal.sql.connectors.jdbc.values import check_digits, converting, exactly, innermost
+from lineal.sql.connectors.jdbc.values import converted, converting
 from lineal.sql.errors import AnalysisException, QueryExecutionException
 from lineal.types import datatypes as t
 from lineal.types.arrow import find_name
 from lineal.types.zones import parse_zone
 
-_ATTEMPT = "lineal_attempt"
 _MOST_BYTES = 32 << 20
 
 
@@ -52,6 +51,7 @@ class JdbcWriter(d.DataSourceArrowWriter):
     def __init__(self, database: Database, target: Target, schema: t.StructType) -> None:
         self._database, self._target, table = database, target, target.table
         self._stage = new_stage(table)
+        self._mark = self._stage.last  # the column of attempts, under a name that no other has
         sweep(database, table)
         with database.session() as db:
             exists, overwrite = database.exists(table), target.mode == "overwrite"
@@ -61,10 +61,18 @@ class JdbcWriter(d.DataSourceArrowWriter):
                 target.truncate if overwrite else target.mode == "append"
             )
             self._types = (self._old_types if self._keeps_table else self._new_types)(db, schema)
-            types = self._types | {_ATTEMPT: db.type_name(t.LongType())}
-            self._columns = db.create_stage(
-                self._stage, types, table if self._keeps_table else None
-            )
+            pairs = zip(self._types.items(), schema, strict=True)
+            types = {name: db.staged_type(native, x.dataType) for (name, native), x in pairs}
+            types[self._mark] = db.type_name(t.LongType())
+            try:
+                with db.guard():
+                    self._columns = db.create_stage(
+                        self._stage, types, table if self._keeps_table else None
+                    )
+            except QueryExecutionException as error:
+                raise QueryExecutionException(
+                    f"A write needs a staging table beside {table}, and cannot make one. {error}"
+                ) from None
 
     def _old_types(self, db: Database, schema: t.StructType) -> dict[str, str]:
         found = {x.name: x.native for x in db.describe(f"SELECT * FROM {self._target.table}")}
@@ -92,15 +100,24 @@ class JdbcWriter(d.DataSourceArrowWriter):
     def _converted(self, column: Column, array: pa.Array) -> pa.Array:
         if pa.types.is_null(column.holds):
             return array
+        zone, rounding = parse_zone(self._database.zone), self._database.rounding
         with converting(column.name, column.native or "the table"):
-            array = exactly(array, column.holds, parse_zone(self._database.zone))
-            check_digits(innermost(array), column.digits)
-        return array
+            if pa.types.is_string(column.holds):
+                array = self._database.for_text(array)
+            return converted(array, column.holds, zone, rounding)
 
     def commit(self, messages: list[Staged]) -> None:
+        try:
+            self._commit(messages)
+        except TakenName:  # a rival made the table first, so none of these rows is in it
+            self._commit(messages)
+        with suppress(LinealError):  # the rows are in, and an error would invite writing them again
+            self.abort(messages)
+
+    def _commit(self, messages: list[Staged]) -> None:
         with self._database.session() as db:
             attempts = ", ".join(str(each.attempt) for each in messages)
-            winners = f"FROM {db.open_stage(self._stage)} WHERE {_ATTEMPT} IN ({attempts})"
+            winners = f"FROM {db.open_stage(self._stage)} WHERE {self._mark} IN ({attempts})"
             found = int(db.execute(f"SELECT count(*) {winners}")[0][0])
             if found != (sent := sum(each.rows for each in messages)):
                 raise QueryExecutionException(
@@ -109,12 +126,12 @@ class JdbcWriter(d.DataSourceArrowWriter):
             names = ", ".join(map(db.quote, self._types))
             values = ", ".join(map(db.unstaged, self._columns[:-1]))
             self._publish(db, f"({names}) SELECT {values} {winners}")
-        with suppress(LinealError):  # the rows are in, and an error would invite writing them again
-            self.abort(messages)
 
     def _publish(self, db: Database, rows: str) -> None:
         table, mode, spare = self._target.table, self._target.mode, spare_for(self._stage)
         exists = self._keeps_table or self._database.exists(table)
+        if exists and mode == "overwrite":  # it may have changed while the job ran
+            db.check_replaceable(table, self._keeps_table)
         if exists and mode == "append":
             db.append(table, rows)
         elif self._keeps_table:

@@ -148,6 +148,7 @@ def clickhouse():
             "config.xml",
             f"""<yandex>
             <logger><console>1</console><level>warning</level></logger>
+            <keep_alive_timeout>1</keep_alive_timeout>
             <listen_host>127.0.0.1</listen_host><http_port>{home.port}</http_port>
             <path>{path}/data/</path><mark_cache_size>10000000</mark_cache_size>
             <timezone>Asia/Tokyo</timezone><users_config>config.xml</users_config>

@@ -1,12 +1,15 @@
 """The reader is asked directly, as a query for each of these many filters would be slow."""
 
 import operator
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal as D
 
+import pytest
+
 from lineal.sql import datasource as d
+from lineal.sql import functions as F
 from lineal.sql.connectors.jdbc.filters import condition_sql
-from tests.sql.connectors.jdbc.choosing import cases
+from tests.sql.connectors.jdbc.choosing import cases, only
 
 NAN, INF = float("nan"), float("inf")
 WORDS = ["a", "A", "a ", "ab", "B", "é", "e", "É", "ß", "ss", "", "%", "_", "\\", "it's", "a\nb", "10", "9"]  # fmt: skip
@@ -49,10 +52,13 @@ def check_supersets(db, name, probes):
     """Gives the share of the filters that left some row in the database."""
     frame = db.read()
     rows, kind = dict(frame.select("id", name).collect()), frame.schema[name].dataType
+    if isinstance(probes[0], datetime):  # as a filter has them
+        rows = {key: x and x.astimezone(UTC) for key, x in rows.items()}
+        probes = [each.astimezone(UTC) for each in probes]
     kinds = [*TESTS, *(OF_TEXT if isinstance(probes[0], str) else ())]
     filters = [each((name,), value) for each in kinds for value in probes]
-    filters += [d.IsNull((name,)), d.IsNotNull((name,)), d.In((name,), tuple(probes[:2]))]
-    filters += [d.In((name,), tuple(probes))]
+    filters += [d.IsNull((name,)), d.IsNotNull((name,)), d.In((name,), probes[:2])]
+    filters += [d.In((name,), probes)]
     filters += [d.Not(each) for each in filters]
     with db.session() as session:
         [column] = [x for x in session.describe(f"SELECT * FROM {db.table}") if x.name == name]
@@ -132,6 +138,19 @@ def test_no_number_or_time_loses_a_row(db):
     for text in ["x > 0.2", "NOT x < 0.2", "f = float(0.1)", "m IN (0.1, 1)", f"at >= '{NOON}'", "day < '2000-01-01'"]:  # fmt: skip
         pushed, plain = (db.read(pushDownPredicate=on).where(text).select("id") for on in (True, False))  # fmt: skip
         assert sorted(pushed.collect()) == sorted(plain.collect()) != [], text
+
+
+@only("postgresql", "mariadb")
+@pytest.mark.parametrize("zone", ["Pacific/Kiritimati", "America/Los_Angeles"])
+def test_no_machine_s_zone_loses_a_row(db, machine_zone, zone):
+    machine_zone(zone)
+    moments = [datetime(2021, 11, 7, 8, 30, tzinfo=UTC) + timedelta(hours=n) for n in (-99, 0, 1, 99)]  # fmt: skip
+    rows = [(n, each, each) for n, each in enumerate(moments)]
+    frame = db.spark.createDataFrame(rows, "id int, instant timestamp, clock timestamp")
+    db.write(frame, createTableColumnTypes="clock timestamp_ntz")
+    for name in ("instant", "clock"):
+        assert check_supersets(db, name, moments) > 0.15
+        assert db.read().where(F.col(name).isin(moments[2:])).count() >= 2
 
 
 @cases("custom", sqlite=[("n string",)])

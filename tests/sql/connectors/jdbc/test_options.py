@@ -38,6 +38,8 @@ def all_of(error, seen=()):
         ("jdbc:clickhouse://127.0.0.1:{1}/d?password={0}", "refused"),
         ("jdbc:mysql://127.0.0.1:{1}/d?password={0}&PASSWORD=b", "two different values"),
         ("jdbc:mysql://127.0.0.1:{1}/d?sslMode=REQUIRED&serverSslCert=a.pem", "checks the server"),
+        ("jdbc:mysql://127.0.0.1:{1}/d?sslMode=PREFERRED&requireSSL=true", "weaker"),
+        ("jdbc:mysql://127.0.0.1:{1}/d?sslMode=REQUIRED&verifyServerCertificate=true", "weaker"),
         ("jdbc:sqlite::memory:", "only as a file"),
     ],
 )
@@ -67,7 +69,7 @@ def test_no_plan_or_event_log_has_the_password(db, make_context, tmp_path, capfd
         assert frame.where("id > 0").count() == 2
         frame.explain(True)
         print(frame, frame.rdd.toDebugString())
-    with pytest.raises(QueryExecutionException, match=r'"\*\*\*\*\*"') as caught:  # in a task
+    with pytest.raises(QueryExecutionException, match=r'"\*{5} *"') as caught:  # in a task
         db.rows(query=f"SELECT ($${PASSWORD}$$ || repeat(' ', id::int))::int FROM {db.table}")
     context.stop()
     logs = [path.read_text() for path in tmp_path.rglob("*") if path.is_file()]

@@ -51,6 +51,31 @@ def test_ranges_begin_where_spark_s_do(db, low, high, count, starts):
     assert parts(frame) == ([-50, *starts], 201)
 
 
+@only("postgresql", "clickhouse", "chdb")
+def test_ranges_lose_no_nan(db):
+    values = [float(x) for x in ("nan", "inf", "-inf", "5")]
+    db.write(db.spark.createDataFrame([(x,) for x in [*values, None]], "x double"))
+    assert db.read(partitionColumn="x", lowerBound=0, upperBound=9, numPartitions=3).count() == 5
+
+
+def test_bounds_may_lie_beyond_a_decimal_s_range(db):
+    db.write(db.spark.range(3).selectExpr("CAST(id AS decimal(9,2)) AS x"))
+    frame = db.read(partitionColumn="x", lowerBound=-(10**10), upperBound=10**10, numPartitions=3)
+    assert frame.count() == 3
+
+
+@cases(
+    "query",
+    mariadb=[("SELECT repeat('x', 500000) AS s FROM seq_1_to_120",)],
+    sqlite=[("WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r LIMIT 120) SELECT zeroblob(500000) AS s FROM r",)],
+)  # fmt: skip
+def test_wide_rows_come_in_small_batches(db, query):
+    db.create("n int")
+    with db.session() as session:
+        sizes = [len(x) for (x,) in session.fetch(query, session.describe(query), 10_000)]
+    assert sum(sizes) == 120 and max(sizes) < 40
+
+
 def test_queries_and_predicates(db):
     fill(db)
     predicates = ["n < 0 OR n = 7 -- and a comment", "n >= 140"]

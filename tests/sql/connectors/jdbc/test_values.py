@@ -2,10 +2,13 @@ import math
 import random
 import struct
 from datetime import UTC, date, datetime
+from decimal import ROUND_DOWN, ROUND_HALF_UP, Context
 from decimal import Decimal as D
 
+import pyarrow as pa
 import pytest
 
+from lineal.sql.connectors.jdbc.values import Rounding, converted
 from lineal.sql.errors import QueryExecutionException, SparkRuntimeException
 from tests.sql.connectors.jdbc.choosing import cases, only
 
@@ -149,7 +152,6 @@ def test_a_database_s_own_types_are_read_and_written_back(db, columns):
     "native, text, message",
     postgresql=[
         ("numeric", "1e25", "too many digits"),
-        ("numeric", "1 / 3.0", "too many digits"),
         ("numeric", "1e90", "too many digits"),
         ("numeric(5,2)", "'NaN'", "not a finite number"),
         ("date", "'infinity'", "infinite"),
@@ -162,7 +164,7 @@ def test_a_database_s_own_types_are_read_and_written_back(db, columns):
         ("timestamp", "0", "0000-00-00"),
         ("tinyint(1)", "2", "neither 0 nor 1"),
     ],
-    chdb=[("DateTime64(9)", "'2020-01-01 00:00:00.000000001'", "lose data"), ("String", "'\\xff'", "UTF8")],
+    chdb=[("String", "'\\xff'", "UTF8")],
     sqlite=[
         ("integer", "'many'", "many"),
         ("integer", "1.5", "1.5"),
@@ -180,23 +182,21 @@ def test_a_value_that_spark_cannot_hold_is_an_error(db, native, text, message):
 @cases(
     "native, value",
     postgresql=[
-        ("numeric(5,2)", "1.234"),
-        ("int", "1.5d"),
+        ("numeric(5,2)", "999.995"),
+        ("int", "1e10d"),
         ("varchar(2)", "'abc'"),
         ("real", "1e300d"),
-        ("timestamp(0)", "timestamp'2020-01-01 00:00:00.5'"),
-        ("date", "timestamp'2020-01-01 10:00:00'"),
     ],
     mariadb=[
-        ("decimal(5,2)", "1.234"),
+        ("decimal(5,2)", "999.995"),
         ("varchar(2)", "'abc'"),
         ("text charset latin1", "'😀'"),
-        ("datetime", "timestamp'2020-01-01 00:00:00.5'"),
+        ("int", "double('nan')"),
         ("timestamp", "timestamp'1960-01-01'"),
         ("double", "double('nan')"),
         ("int not null", "int(null)"),
     ],
-    clickhouse=[("UInt8", "256"), ("Date", "date'1969-01-01'"), ("DateTime", "timestamp'2020-01-01 00:00:00.5'")],
+    clickhouse=[("UInt8", "256"), ("Date", "date'1969-01-01'"), ("Int32", "1.5")],
     chdb=[("Int32", "int(null)"), ("Date32", "date'1800-01-01'"), ("Array(Int8)", "cast(null as array<int>)"), ("Nullable(UUID)", "'x'")],
     sqlite=[("real", "double('nan')"), ("decimal(30,2)", "12345678901234567890.12"), ("string", "'007'")],
 )  # fmt: skip
@@ -205,6 +205,58 @@ def test_a_value_that_the_table_cannot_hold_is_an_error(db, native, value):
     with pytest.raises((SparkRuntimeException, QueryExecutionException)):
         db.write(db.spark.sql(f"SELECT {value} AS x"), "append")
     assert (db.rows(), db.stages()) == ([], [])
+
+
+LATE = "timestamp'2020-01-01 23:59:59.75+01:00'"
+ROUNDED = [("decimal(5,2)", "-1.235", "-1.24"), ("decimal(5,2)", "1e-9d", "0.00"), ("int", "-2.5", "-3"), ("date", LATE, "2020-01-01"), ("text", "cast(0 as decimal(20,10))", "0.0000000000")]  # fmt: skip
+
+
+@cases(
+    "columns",
+    postgresql=[([*ROUNDED, ("decimal(5,2)", "1.2649999999999999d", "1.27"), ("int", "2.5d", "2"), ("timestamp(0)", LATE, "2020-01-02 00:00:00"), ("time(1)", LATE, "23:59:59.8"), ("text", LATE, "2020-01-01 23:59:59.75+01"), ("text", "true", "true")],)],
+    mariadb=[([*ROUNDED, ("int", "2.5d", "3"), ("datetime", LATE, "2020-01-01 23:59:59"), ("time(1)", LATE, "23:59:59.7"), ("text", LATE, "2020-01-01 23:59:59.75"), ("text", "timestamp'2020-01-01 09:00:00Z'", "2020-01-01 10:00:00"), ("text", "true", "1"), ("text", "10d", "10.0")],)],
+    clickhouse=[([("Decimal(5, 2)", "-1.239", "-1.23"), ("DateTime('UTC')", LATE, "2020-01-01 22:59:59"), ("Date", LATE, "2020-01-01")],)],
+    chdb=[([("Decimal(5, 2)", "1.239d", "1.23"), ("DateTime64(1, 'UTC')", LATE, "2020-01-01 22:59:59.7")],)],
+    sqlite=[([("decimal(5,2)", "-1.235", "-1.24"), ("date", LATE, "2020-01-01"), ("text", "true", "1"), ("text", "1d", "1.0")],)],
+)  # fmt: skip
+def test_a_written_value_is_fitted_to_its_column(db, machine_zone, columns):
+    machine_zone("Europe/Berlin")
+    natives, values, wanted = zip(*columns)
+    db.create(", ".join(f"c{n} {x}" for n, x in enumerate(natives)))
+    db.write(db.spark.range(1).selectExpr(*(f"{x} c{n}" for n, x in enumerate(values))), "append")
+    assert db.rows(customSchema=", ".join(f"c{n} string" for n in range(len(columns)))) == [wanted]
+
+
+@cases(
+    "native, text, wanted",
+    postgresql=[("numeric", "-2 / 3.0", "-0.666666666666666667"), ("numeric", "1e19 + 2 / 3.0", "10000000000000000000.666666666666666667")],
+    mariadb=[("decimal(65,30)", "1.5555", "1.556")],
+    chdb=[("Decimal(76, 40)", "'1.005'", "1.01")],
+    sqlite=[("decimal(5,2)", "0.1 + 0.2", "0.30")],
+)  # fmt: skip
+def test_a_decimal_is_read_and_filtered_to_spark_s_places(db, native, text, wanted):
+    db.create(f"x {native}", f"({text})")
+    frame = db.read()
+    for test in ("= {0}", ">= {0}", "<= {0}", "IN ({0}, 7)"):
+        value = f"CAST('{wanted}' AS {frame.dtypes[0][1]})"
+        assert frame.where(f"x {test.format(value)}").collect() == [(D(wanted),)]
+
+
+@pytest.mark.parametrize("half_up", [True, False])
+@pytest.mark.parametrize("extra", [[], ["1e-9"]], ids=["by Arrow", "one by one"])
+def test_decimals_round_as_python_s_do(half_up, extra):
+    draw, exact = random.Random(2), Context(99, ROUND_HALF_UP if half_up else ROUND_DOWN)
+    for scale in (0, 2, 18):
+        texts = [f"{draw.randint(-(10**19), 10**19) // 10 ** draw.randrange(20)}.{draw.getrandbits(draw.randrange(1, 130))}" for _ in range(500)]  # fmt: skip
+        texts += ["0.5", "-0.005", "9.9999999999999999995", *extra]
+        made = converted(pa.array(texts), pa.decimal128(38, scale), UTC, Rounding(half_up))
+        assert made.to_pylist() == [exact.quantize(D(x), D(1).scaleb(-scale)) for x in texts]
+
+
+@only("chdb")
+def test_nanoseconds_are_dropped(db):
+    db.create("x DateTime64(9, 'UTC')", "('2020-01-01 00:00:00.000001999')")
+    assert db.rows() == [(utc(2020, 1, 1, 0, 0, 0, 1),)]
 
 
 @only("postgresql", "mariadb", "sqlite")
@@ -219,8 +271,8 @@ def test_a_time_without_a_zone_is_on_the_machine_s_clock(db, machine_zone, year)
     assert db.read().where(f"x <= timestamp'{year}-07-01 10:00:00Z'").count() == 2
     assert db.rows(preferTimestampNTZ=True) == [(datetime(year, 7, 1, 12),)] * 2
     db.sql(f"INSERT INTO $t VALUES ('{year}-03-28 02:30:00')")
-    with pytest.raises(SparkRuntimeException, match="skipped by the clocks"):
-        db.rows()
+    skipped = db.read().where(f"x = timestamp'{year}-03-28 01:30:00Z'")
+    assert skipped.collect() == [(utc(year, 3, 28, 1, 30),)]
 
 
 @only("mariadb")

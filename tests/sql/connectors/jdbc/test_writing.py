@@ -2,6 +2,8 @@ import os
 import signal
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow as pa
 import pytest
@@ -126,9 +128,10 @@ def test_a_failed_overwrite_keeps_the_old_rows(db):
 @pytest.mark.parametrize("mode", ["append", "overwrite"])
 def test_a_broken_constraint_keeps_the_old_rows(db, mode):
     db.create("id bigint PRIMARY KEY", "(7)")
-    with pytest.raises(QueryExecutionException, match=r"(?i)duplicate|unique"):
+    with pytest.raises(QueryExecutionException, match=r"(?i)duplicate|unique") as kept:
         db.write(db.spark.range(9).selectExpr("id % 5 AS id"), mode, truncate=True)
-    assert (ids(db), db.stages()) == ([7], [])
+    db.sql("INSERT INTO $t VALUES (8)")  # the error holds no lock
+    assert kept.value and (ids(db), db.stages()) == ([7, 8], [])
 
 
 @only("postgresql")
@@ -142,6 +145,83 @@ def test_commit_notices_lost_rows_and_a_rival_table(db):
     with pytest.raises(QueryExecutionException, match="0 of the 1 rows"):
         writer.commit([message])
     writer.abort([message])
+
+
+def test_an_append_goes_on_if_a_rival_makes_the_table_first(db, monkeypatch):
+    ours, rival = writer_for(db, "append"), writer_for(db, "append")
+    messages, rivals = [attempt(ours, 1)], [attempt(rival, 2)]
+    kind = type(ours._database)
+    create = kind.create
+
+    def late(*arguments):
+        monkeypatch.undo()
+        rival.commit(rivals)
+        create(*arguments)
+
+    monkeypatch.setattr(kind, "create", late)
+    ours.commit(messages)
+    assert (ids(db), db.stages()) == ([1, 2], [])
+
+
+@only("postgresql")
+def test_an_append_waits_for_a_rival_that_is_making_the_table(db):
+    writer = writer_for(db, "append")
+    with ThreadPoolExecutor() as pool, db.session() as rival:
+        rival.execute(f"BEGIN; CREATE TABLE {db.table} AS SELECT 2 AS id")
+        done = pool.submit(writer.commit, [attempt(writer, 1)])
+        while not done.done() and not db.sql("SELECT 1 FROM pg_locks WHERE NOT granted"):
+            time.sleep(0.01)
+        rival.execute("COMMIT")
+    done.result()
+    assert ids(db) == [1, 2]
+
+
+@only("clickhouse")
+def test_a_task_may_pause_between_batches(db):
+    writer = writer_for(db, "append")
+
+    def batches():
+        yield pa.record_batch({"id": range(100_000)})
+        time.sleep(1.3)  # longer than the server keeps a connection
+        yield pa.record_batch({"id": [5]})
+
+    writer.commit([writer.write(batches())])
+    assert db.read().count() == 100_001
+
+
+@only("mariadb")
+def test_a_table_with_a_foreign_key_can_be_overwritten(db, monkeypatch):
+    db.sql("CREATE TABLE $t_parent (id int PRIMARY KEY)", "CREATE TABLE $t (id int REFERENCES $t_parent (id))")  # fmt: skip
+    with monkeypatch.context() as patch:
+        patch.setattr(stages.os, "getpid", lambda: 4_194_303)  # the longest name
+        writer = writer_for(db, "overwrite")
+    writer.commit([attempt(writer, 1)])
+    assert (ids(db), db.stages()) == ([1], [])
+
+
+@only("postgresql")
+def test_a_user_who_cannot_make_a_stage_is_told_why_it_is_needed(db):
+    db.create("id bigint")
+    db.sql("CREATE USER $t PASSWORD 'hunter2x'", "GRANT ALL ON $t TO $t")
+    with pytest.raises(QueryExecutionException, match=r"staging table.*permission denied"):
+        db.write(db.spark.range(1), "append", user=db.table, password="hunter2x")
+
+
+def test_a_column_may_have_any_name(db):
+    names = ["lineal_attempt", "select", "{0}", "%s", "é ?$1"]
+    for mode in ("error", "append"):
+        db.write(db.spark.createDataFrame([(1, 2, 3, 4, 5)], names), mode)
+    assert (db.read().columns, db.rows()) == (names, [(1, 2, 3, 4, 5)] * 2)
+
+
+@only("clickhouse", "chdb")
+@pytest.mark.parametrize("truncate", [False, True])
+def test_a_materialized_view_outlives_an_overwrite(db, truncate):
+    db.write(db.spark.range(1))
+    db.sql("CREATE MATERIALIZED VIEW $t_view ENGINE = Memory AS SELECT id FROM $t")
+    db.write(db.spark.range(1, 2), "overwrite", truncate=truncate)
+    db.write(db.spark.range(2, 3), "append")
+    assert (ids(db), db.rows(dbtable=f"{db.table}_view")) == ([1, 2], [(2,)])
 
 
 def test_a_killed_driver_s_stage_is_swept_and_a_live_one_s_is_not(db, monkeypatch):

@@ -21,6 +21,7 @@ from lineal.sql.connectors.jdbc.database import RenamingDatabase, TableName, unq
 from lineal.sql.connectors.jdbc.dialects import clickhouse_types as ch
 from lineal.sql.connectors.jdbc.dialects.tls import Check, Tls
 from lineal.sql.connectors.jdbc.options import Options
+from lineal.sql.connectors.jdbc.values import Rounding
 from lineal.sql.errors import UnsupportedOperationException
 from lineal.types import datatypes as t
 
@@ -29,6 +30,7 @@ _ENGINE = "ENGINE = MergeTree() ORDER BY tuple()"
 _SELF_CONTAINED = re.compile(r"(?!Replicated|Shared)\w*MergeTree|\w*Log|Memory")
 _OLD_TYPES = {"Bool": "UInt8", "Date32": "Date", "DateTime64(6, 'UTC')": "DateTime('UTC')"}
 _FIRST_MODERN = 22
+_LONGEST_SESSION = 3600  # idle seconds
 _BYTES_AT_ONCE = 4 << 20
 _IDLE = "compress decompress compress_algorithm client_name cascadeTruncate"
 
@@ -56,6 +58,7 @@ class ClickHouse(RenamingDatabase):
     contains = "position({0}, {1}) > 0"
     is_nan = "isNaN({0})"
     rows_at_once = 100_000
+    rounding = Rounding(half_up=False, to_part_of_time=True)
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)
@@ -80,7 +83,8 @@ class ClickHouse(RenamingDatabase):
 
     def connect(self) -> Any:
         if self.opening:
-            self._parameters = self._parameters | {"session_id": secrets.token_hex(16)}
+            session = {"session_id": secrets.token_hex(16), "session_timeout": _LONGEST_SESSION}
+            self._parameters = self._parameters | session
         if self._tls:
             return http.client.HTTPSConnection(
                 self._host, self._port, timeout=self._patience, context=self._tls.context()
@@ -88,6 +92,7 @@ class ClickHouse(RenamingDatabase):
         return http.client.HTTPConnection(self._host, self._port, timeout=self._patience)
 
     def _post(self, link: Any, body: bytes, **parameters: Any) -> Any:
+        link.close()  # the server drops one that has been idle for a few seconds
         link.request("POST", f"/?{urlencode(self._parameters | parameters)}", body, self._headers)
         if (response := link.getresponse()).status != 200:
             raise ServerError(response.read().decode(errors="replace") or response.reason)
@@ -103,6 +108,9 @@ class ClickHouse(RenamingDatabase):
 
     def is_missing_table(self, error: Exception) -> bool:
         return bool(re.match(r"Code: 60\b", str(error)))
+
+    def is_taken_name(self, error: Exception) -> bool:
+        return bool(re.match(r"Code: 57\b", str(error)))
 
     @cached_property
     def _is_modern(self) -> bool:
@@ -123,8 +131,8 @@ class ClickHouse(RenamingDatabase):
             return str(int(value.timestamp()))
         if isinstance(value, date):
             return str((value - date(1970, 1, 1)).days)
-        if isinstance(value, Decimal) and "Decimal" in column.native:
-            return f"toDecimal128('{value:f}', {column.holds.scale})"
+        if isinstance(value, Decimal | int) and "Decimal" in column.native:
+            return f"toDecimal128('{Decimal(value):f}', {column.holds.scale})"
         return super().literal(int(value) if isinstance(value, bool) else value, column)
 
     def type_name(self, kind: t.DataType) -> str:

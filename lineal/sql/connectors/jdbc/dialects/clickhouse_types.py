@@ -154,7 +154,9 @@ def _text(column: Column, array: pa.Array) -> pa.Array:
     if pa.types.is_floating(array.type):
         array = array.view(pa.uint32() if array.type == pa.float32() else pa.uint64())
     elif pa.types.is_timestamp(array.type):
-        array = array.cast(WALL_CLOCK).cast(WALL_CLOCK if column.digits else pa.timestamp("s"))
+        step = 10 ** max(6 - column.digits, 0)
+        array = pc.floor_temporal(array.cast(WALL_CLOCK), step, "microsecond")
+        array = array.cast(WALL_CLOCK if column.digits else pa.timestamp("s"))
     return tsv.escaped(tsv.texts(array))
 
 

@@ -1,16 +1,23 @@
 """MySQL and MariaDB, through PyMySQL. Values arrive as text, which Arrow parses."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from datetime import datetime
 from typing import Any, ClassVar
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from lineal.sql.connectors.jdbc.columns import Column, Match, decimal_types
-from lineal.sql.connectors.jdbc.database import RenamingDatabase, TableName, library, unquoted
+from lineal.sql.connectors.jdbc.database import (
+    RenamingDatabase,
+    TableName,
+    in_batches,
+    library,
+    unquoted,
+)
 from lineal.sql.connectors.jdbc.dialects.tls import Check, Tls
 from lineal.sql.connectors.jdbc.options import Options
+from lineal.sql.connectors.jdbc.values import as_java_sends, converted
 from lineal.sql.errors import IllegalArgumentException, UnsupportedOperationException
 from lineal.types import datatypes as t
 from lineal.types.arrow import INSTANT, WALL_CLOCK
@@ -24,7 +31,8 @@ _INTEGERS = {
     "LONG": (pa.int32(), pa.uint32()),
     "LONGLONG": (pa.int64(), pa.uint64()),
 }
-_UNSIGNED, _ENUM_OR_SET, _BINARY_CHARSET, _NO_SUCH_TABLE = 32, 256 | 2048, 63, 1146
+_UNSIGNED, _ENUM_OR_SET, _BINARY_CHARSET = 32, 256 | 2048, 63
+_NO_SUCH_TABLE, _TABLE_EXISTS = 1146, 1050
 # A TIMESTAMP prints in the session's zone, where an hour may come twice.
 _IN_UTC = "CONCAT(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL UNIX_TIMESTAMP({0}) SECOND, 'Z')"
 _ON_FIRST_DAY = "TIMESTAMP('1970-01-01', {0})"
@@ -42,7 +50,8 @@ _TLS_MODES: dict[str, Check | bool] = {
 _IDLE = """rewriteBatchedStatements useServerPrepStmts cachePrepStmts prepStmtCacheSize useUnicode
     prepStmtCacheSqlLimit useCursorFetch defaultFetchSize autoReconnect tcpKeepAlive useCompression
     useLegacyDatetimeCode useJDBCCompliantTimezoneShift permitMysqlScheme allowMultiQueries
-    cascadeTruncate"""
+    cascadeTruncate failOverReadOnly maxReconnects useBulkStmts useLocalSessionState
+    nullCatalogMeansCurrent nullDatabaseMeansCurrent useInformationSchema useAffectedRows"""
 
 
 class MySql(RenamingDatabase):
@@ -105,6 +114,9 @@ class MySql(RenamingDatabase):
     def is_missing_table(self, error: Exception) -> bool:
         return error.args[:1] == (_NO_SUCH_TABLE,)
 
+    def is_taken_name(self, error: Exception) -> bool:
+        return error.args[:1] == (_TABLE_EXISTS,)
+
     def string(self, text: str) -> str:
         # What a backslash means depends on the session.
         return f"_utf8mb4 {self.blob(text.encode())}" if "\\" in text else super().string(text)
@@ -142,7 +154,7 @@ class MySql(RenamingDatabase):
             match = Match.EXACT if field.org_table and field.db else Match.NULLS
             return Column(name, f"DECIMAL({precision},{field.scale})", holds, match, read_as=kind)
         if code in ("DATE", "DATETIME", "TIMESTAMP", "TIME", "YEAR"):
-            return replace(self._temporal(name, code), digits=field.scale)
+            return self._temporal(name, code)
         if field.charsetnr == _BINARY_CHARSET and code not in ("JSON", "NULL"):
             return Column(name, code, pa.binary())
         # MariaDB calls a UUID a STRING, as it does a CHAR.
@@ -174,10 +186,15 @@ class MySql(RenamingDatabase):
         cursor = self.link.cursor(library("pymysql").cursors.SSCursor)
         cursor.execute(select)
         try:
-            while some := cursor.fetchmany(rows):
-                yield [pa.array(values, pa.binary()) for values in zip(*some)]
+            yield from in_batches(cursor, rows, lambda x: [pa.array(y, pa.binary()) for y in x])
         finally:
             cursor._result.unbuffered_active = False  # or else PyMySQL would read to the end
+
+    def for_text(self, array: pa.Array) -> pa.Array:
+        if not pa.types.is_timestamp(array.type):
+            return as_java_sends(array)
+        clocks = converted(array, WALL_CLOCK, parse_zone(self.zone)).cast(pa.string())
+        return pc.replace_substring_regex(clocks, r"\.?0*$", "")
 
     def create_stage(
         self, stage: TableName, types: Mapping[str, str], like: TableName | None
@@ -254,8 +271,14 @@ def _tls(options: Options) -> Tls | bool:
     verified = options.flag("verifyServerCertificate")
     named = not options.flag("disableSslHostnameVerification", trusted)
     check = Check.NAME if named else Check.CERTIFICATE if verified or not trusted else Check.NOTHING
-    required = options.flag("requireSSL") or used or (used is None and (verified or authority))
+    insisted = options.flag("requireSSL")
+    required = insisted or used or (used is None and (verified or authority))
     mode = options.choice("sslMode", _TLS_MODES, check if required else used is None)
     if authority and mode not in (Check.CERTIFICATE, Check.NAME):
         raise IllegalArgumentException("`serverSslCert` needs an `sslMode` that checks the server")
+    unchecked = verified and required and mode not in (Check.CERTIFICATE, Check.NAME)
+    if unchecked or (insisted and isinstance(mode, bool)):
+        raise IllegalArgumentException(
+            "`sslMode` is weaker than `requireSSL` or `verifyServerCertificate` asks. Give only one"
+        )
     return mode if isinstance(mode, bool) else Tls(mode, authority)

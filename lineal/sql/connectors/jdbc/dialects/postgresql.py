@@ -40,6 +40,10 @@ _FLAT = (
     "CASE WHEN array_ndims({{0}}) > 1 THEN ('an array of ' || array_ndims({{0}}) || "
     "' dimensions is not supported')::{0}[] ELSE {{0}}::{0}[] END"
 )
+_CAST_BY_SERVER: dict[type[t.DataType], str] = {
+    **dict.fromkeys([t.FloatType, t.DoubleType], "numeric|decimal|smallint|int|integer|bigint"),
+    t.TimestampType: "text|character varying|varchar",
+}
 _FIRST_DAY = -2_440_588
 _TLS_MODES = ("disable", "allow", "prefer", "require", "verify-ca", "verify-full")
 _LIBPQ_NAMES = {
@@ -52,7 +56,9 @@ _LIBPQ_NAMES = {
     **{x: x for x in ("sslcert", "sslkey", "sslpassword", "sslrootcert")},
 }
 _IDLE = """reWriteBatchedInserts prepareThreshold preparedStatementCacheQueries tcpKeepAlive
-    defaultRowFetchSize binaryTransfer stringtype assumeMinServerVersion socketTimeout"""
+    defaultRowFetchSize binaryTransfer stringtype assumeMinServerVersion socketTimeout
+    preparedStatementCacheSizeMiB preferQueryMode loggerLevel logUnclosedConnections useUnicode
+    characterEncoding rewriteBatchedStatements"""
 
 
 class PostgreSql(Database):
@@ -104,6 +110,11 @@ class PostgreSql(Database):
     def is_missing_table(self, error: Exception) -> bool:
         return getattr(error, "sqlstate", None) == "42P01"
 
+    def is_taken_name(self, error: Exception) -> bool:
+        # If the rival had not yet committed, an index of the catalog is what objects.
+        state = getattr(error, "sqlstate", None)
+        return state in ("42P07", "42710") or (state == "23505" and "_nsp_index" in str(error))
+
     def string(self, text: str) -> str:
         return "E" + super().string(text.replace("\\", "\\\\"))
 
@@ -147,6 +158,12 @@ class PostgreSql(Database):
                 _check_finite(column, innermost(array))
             yield batch.columns
 
+    def staged_type(self, native: str, kind: t.DataType) -> str:
+        # The server has its own ways to round a float and to print a time.
+        takers = _CAST_BY_SERVER.get(type(kind))
+        found = takers and re.fullmatch(rf"(?i)({takers})(\([\d,-]+\))?( NOT NULL)?", native)
+        return self.type_name(kind) if found else native
+
     def create_stage(
         self, stage: TableName, types: Mapping[str, str], like: TableName | None
     ) -> list[Column]:
@@ -189,9 +206,8 @@ def _column(name: str, native: str, base: str, is_array: bool, modifier: int) ->
 
 
 def _scalar(name: str, native: str, base: str, modifier: int) -> Column:
-    digits = modifier if base.startswith("time") and modifier >= 0 else 6
     if base in _PLAIN:
-        return Column(name, native, *_PLAIN[base], digits=digits)
+        return Column(name, native, *_PLAIN[base])
     if base == "numeric":  # the server prints one faster than ADBC does
         size = re.search(r"\((\d+),(-?\d+)\)", native)
         types = size and decimal_types(int(size[1]), int(size[2]))
@@ -202,7 +218,7 @@ def _scalar(name: str, native: str, base: str, modifier: int) -> Column:
     if base == "time":
         clock = t.TimestampNTZType()
         return Column(
-            name, native, pa.time64("us"), Match.NULLS, _ON_FIRST_DAY, clock, _ON_FIRST_DAY, digits
+            name, native, pa.time64("us"), Match.NULLS, _ON_FIRST_DAY, clock, _ON_FIRST_DAY
         )
     if base == "timetz":
         instant = t.TimestampType()

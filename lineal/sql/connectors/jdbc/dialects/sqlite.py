@@ -19,9 +19,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lineal.sql.connectors.jdbc.columns import Column, Match, decimal_types
-from lineal.sql.connectors.jdbc.database import Database, TableName
+from lineal.sql.connectors.jdbc.database import Database, TableName, in_batches
 from lineal.sql.connectors.jdbc.options import Options
-from lineal.sql.connectors.jdbc.values import converting, exactly
+from lineal.sql.connectors.jdbc.values import Rounding, as_java_sends, converted, converting
 from lineal.sql.errors import UnsupportedOperationException
 from lineal.types import datatypes as t
 from lineal.types.arrow import INSTANT, WALL_CLOCK
@@ -67,6 +67,7 @@ class Sqlite(Database):
     }
     as_text = _AS_TEXT
     as_bytes = "CAST({0} AS BLOB)"
+    rounding = Rounding(to_part_of_time=True)
     begin = "BEGIN IMMEDIATE"  # one that begins as a reader would not wait for another writer
 
     def __init__(self, options: Options) -> None:
@@ -101,6 +102,9 @@ class Sqlite(Database):
     def is_missing_table(self, error: Exception) -> bool:
         return str(error).startswith(("no such table", "there is no database"))
 
+    def is_taken_name(self, error: Exception) -> bool:
+        return bool(re.fullmatch(r"table .* already exists", str(error), re.S))
+
     def quote(self, name: str) -> str:
         # In double quotes, the name of no column would be taken for a string.
         return "`" + name.replace("`", "``") + "`"
@@ -128,8 +132,7 @@ class Sqlite(Database):
         self, select: str, columns: Sequence[Column], rows: int
     ) -> Iterator[Sequence[pa.Array]]:
         cursor = self.closing.enter_context(closing(self.link.execute(select)))
-        while some := cursor.fetchmany(rows):
-            yield list(map(self._array, columns, zip(*some)))
+        return in_batches(cursor, rows, lambda values: list(map(self._array, columns, values)))
 
     def _array(self, column: Column, values: Sequence[Any]) -> pa.Array:
         kind, found = column.kind, set(map(type, values)) - {type(None)}
@@ -161,10 +164,13 @@ class Sqlite(Database):
         ]
         clocks = pa.array([x if x and not x.tzinfo else None for x in moments], WALL_CLOCK)
         zoned = pa.array([x if x and x.tzinfo else None for x in moments], INSTANT)
-        return pc.coalesce(zoned, exactly(clocks, INSTANT, zone))
+        return pc.coalesce(zoned, converted(clocks, INSTANT, zone))
 
     def _file(self, stage: TableName) -> Path:
         return self._path.with_name(f"{self._path.name}-{stage.last}")
+
+    def for_text(self, array: pa.Array) -> pa.Array:
+        return as_java_sends(array)
 
     def create_stage(
         self, stage: TableName, types: Mapping[str, str], like: TableName | None
@@ -189,6 +195,10 @@ class Sqlite(Database):
         self._open(self._path, "rwc").close()
         self.link.execute("ATTACH ? AS lineal_stage", [f"{self._file(stage).as_uri()}?mode=rw"])
         return "lineal_stage.staged"
+
+    def atomically(self, *statements: str) -> None:
+        with self.link:  # closing it frees no lock while a traceback refers to a cursor
+            super().atomically(*statements)
 
     def drop_stage(self, stage: TableName) -> None:
         for suffix in ("", "-journal"):
