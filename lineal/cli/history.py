@@ -9,7 +9,7 @@ from lineal.cli.options import setting
 from lineal.conf import SparkConf
 from lineal.context.settings import watching_of
 from lineal.errors import LinealError
-from lineal.ui.extra import require_extra
+from lineal.extras import require_extra
 from lineal.ui.history import History
 from lineal.ui.server import Server
 
@@ -33,7 +33,7 @@ def execute(arguments: argparse.Namespace) -> int:
     if arguments.port:
         conf.set("spark.ui.port", arguments.port)
     try:
-        require_extra()
+        require_extra("ui")
         watching = watching_of(conf)
         history = History(arguments.path, watching)
         server = Server(history, watching.port)

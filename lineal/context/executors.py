@@ -4,12 +4,11 @@ import os
 import site
 import sys
 import sysconfig
-from importlib.util import find_spec
 
 from lineal.context.settings import Cluster, Settings
-from lineal.errors import UnsupportedError
 from lineal.executor.pool import LocalPool
 from lineal.executor.scratch import Scratch
+from lineal.extras import require_extra
 from lineal.masters import client_of
 from lineal.resources import zone_name
 from lineal.scheduler.backend import Executor
@@ -17,11 +16,8 @@ from lineal.scheduler.backend import Executor
 
 def start_executor(settings: Settings) -> tuple[Executor, str]:
     """Also gives the driver's scratch directory, which the executor removes when it closes."""
-    if settings.cluster and not all(map(find_spec, ("distributed", "lz4"))):
-        raise UnsupportedError(
-            "A Dask cluster needs the cluster extra. In lineal's checkout, run: "
-            "pip install '.[cluster]'"
-        )
+    if settings.cluster:
+        require_extra("cluster")
     scratch = Scratch(settings.local_directory)
     settings = settings._replace(worker=settings.worker._replace(scratch=scratch.path))
     if settings.cluster:

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from lineal.conf import SparkConf
 from lineal.context.settings import Watching
+from lineal.extras import require_extra
 from lineal.scheduler.loop import SchedulerLoop
 from lineal.status import StatusTracker
 
@@ -40,7 +41,7 @@ class Onlookers:
         with self._lock:
             if self._conf is None or self._watching.pages is False:
                 return None
-            importlib.import_module("lineal.ui.extra").require_extra()
+            require_extra("ui")
             return self._started(self._conf).serve()
 
     def bar(self, job: int) -> Bar | None:

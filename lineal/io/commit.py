@@ -11,13 +11,13 @@ a killed driver left.
 """
 
 import os
-import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from types import TracebackType
 from typing import Self
 
 from lineal.io.commit_record import SUCCESS, WORKSPACE, Record, read_records, void_files
+from lineal.io.owners import machine
 from lineal.io.paths import PathLike, absolute, join, name_of, parent_of, scheme_of
 from lineal.io.staging import Part, Staging
 from lineal.io.stores import Stores
@@ -25,7 +25,6 @@ from lineal.io.stores.local import exchange
 from lineal.io.visibility import require_shared
 
 MODES = ("error", "errorifexists", "append", "overwrite", "ignore")
-_BOOT_ID = "/proc/sys/kernel/random/boot_id"
 
 
 class Output:
@@ -49,7 +48,7 @@ class Output:
         self._store = stores.at(target)
         self._dynamic = dynamic and self._mode == "overwrite"
         self.id = _new_id()
-        self._job = f"{self.id}_{_machine()}_{os.getpid()}"
+        self._job = f"{self.id}_{machine()}_{os.getpid()}"
         self.wanted = self._may_write()
         self._swap = local and self._can_swap()
         self._inside = join(self._target, WORKSPACE)
@@ -215,21 +214,9 @@ def _new_id() -> str:
     return "-".join(os.urandom(size).hex() for size in (4, 2, 2, 2, 6))
 
 
-def _machine() -> str:
-    """Names the processes among which this one's id has a meaning."""
-    import socket
-
-    namespace = os.stat("/proc/self/ns/pid").st_ino if os.path.exists("/proc/self/ns/pid") else 0
-    # Cloned machines share a host name, and the first namespace has one number everywhere.
-    boot = ""
-    with suppress(OSError), open(_BOOT_ID) as file:
-        boot = file.read()
-    return f"{zlib.crc32(f'{socket.gethostname()} {namespace} {boot}'.encode()):08x}"
-
-
 def _is_dead(job: str) -> bool:
     """Whether a job's driver has ended. That cannot be told of one on another machine."""
     import psutil
 
-    machine, _, pid = job.partition("_")[2].partition("_")
-    return machine == _machine() and pid.isdigit() and not psutil.pid_exists(int(pid))
+    where, _, pid = job.partition("_")[2].partition("_")
+    return where == machine() and pid.isdigit() and not psutil.pid_exists(int(pid))

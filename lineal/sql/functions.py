@@ -9,9 +9,9 @@ import itertools
 from collections.abc import Callable
 from typing import Any
 
+from lineal.extras import require_extra
 from lineal.sql.column import Column, as_column, as_columns, as_value, flattened
 from lineal.sql.errors import PySparkTypeError, UnsupportedOperationException
-from lineal.sql.extra import require_extra
 from lineal.sql.library import registry
 from lineal.sql.library.spark_names import SPARK_FUNCTIONS
 from lineal.sql.plans import syntax as s
@@ -36,7 +36,7 @@ def lit(col: Any) -> Column:
 
 def expr(str: str) -> Column:
     """An expression in SQL."""
-    require_extra()
+    require_extra("sql")
     from lineal.sql.parser.queries import parse_expression
 
     return Column(parse_expression(str))
@@ -156,7 +156,7 @@ def __getattr__(name: str) -> Any:
     if name in _TYPES:
         return getattr(datatypes, name)
     if name in _OF_UDFS.split():
-        require_extra()
+        require_extra("sql")
         return getattr(importlib.import_module("lineal.sql.udf"), name)
     if not name.startswith("_") and name in _declared():
         return globals().setdefault(name, _wrapper(_declared()[name]))

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from lineal.conf import SparkConf
 from lineal.context.core import SparkContext
+from lineal.extras import require_extra
 from lineal.masters import master_text
 from lineal.sql.conf import RuntimeConfig, as_text
 from lineal.sql.errors import PySparkRuntimeError
-from lineal.sql.extra import require_extra
 from lineal.unsupported import NO_SERVER, NO_STREAMS, Unsupported, UnsupportedProperty
 
 if TYPE_CHECKING:
@@ -141,7 +141,7 @@ class SparkSession:
 
     @cached_property
     def _state(self) -> SessionState:
-        require_extra()
+        require_extra("sql")
         from lineal.sql.state import SessionState
 
         return SessionState(self)

@@ -6,6 +6,7 @@ import functools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from lineal.extras import require_extra
 from lineal.sql.column import Column, as_column, as_columns
 from lineal.sql.errors import PySparkTypeError, PySparkValueError
 from lineal.sql.library.registry import Function
@@ -14,7 +15,6 @@ from lineal.sql.plans.types import STRING, type_named
 from lineal.sql.python import evaluators
 from lineal.sql.python.binding import Routine
 from lineal.sql.python.closure import Closure, name_of
-from lineal.sql.python.forms import require_pandas
 from lineal.sql.python.hints import Hints
 from lineal.types.datatypes import DataType
 from lineal.types.forms import without_lengths
@@ -143,7 +143,7 @@ def _of_batches(library: str, f: Any, result: Any, kind: int | None) -> Any:
     if decorates and f is not None:
         result, kind = f, result if kind is None else kind
     if library == "pandas":
-        require_pandas()
+        require_extra("pandas")
     kinds = _KINDS[library]
     if result is None:
         raise PySparkTypeError(f"[CANNOT_BE_NONE] {library}_udf needs a `returnType`")

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from lineal.extras import require_extra
 from lineal.rdd.base import BaseRDD
-from lineal.ui.extra import require_extra
 from lineal.ui.formats import counted
 from lineal.ui.graphs import MOST_STAGES, Graph, Node, rdd_graph
 from lineal.ui.lineage import Pipeline, pipeline
@@ -47,7 +47,7 @@ class _Stages:
 
 
 def svg(rdd: BaseRDD) -> str:
-    require_extra()
+    require_extra("ui")
     from lineal.ui.drawing import draw
 
     stages = _Stages(rdd)

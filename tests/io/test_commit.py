@@ -8,7 +8,7 @@ import pytest
 
 from lineal import TaskContext
 from lineal.errors import JobFailedError
-from lineal.io import commit
+from lineal.io import commit, owners
 from lineal.io.errors import MalformedInputError
 from lineal.io.inputs import Files
 
@@ -210,7 +210,7 @@ def test_a_record_that_cannot_be_trusted_is_an_error(sc, put, record, message):
 
 def test_a_job_on_another_machine_of_the_same_name_is_not_swept(sc, put, monkeypatch):
     with monkeypatch.context() as there:
-        there.setattr(commit, "_BOOT_ID", put("boot", "another"))
-        staged = put(f"out/_lineal/job_{commit._machine()}_99999999/part", "theirs")
+        there.setattr(owners, "_BOOT_ID", put("boot", "another"))
+        staged = put(f"out/_lineal/job_{owners.machine()}_99999999/part", "theirs")
     sc.parallelize("a").saveAsTextFile("out", mode="append")
     assert (lines(sc), Path(staged).read_text()) == (["a"], "theirs")

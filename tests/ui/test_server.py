@@ -7,6 +7,7 @@ import psutil
 import pytest
 
 from lineal.errors import UnsupportedError
+from lineal.extras import require_extra
 from tests.ui.looking import get
 
 
@@ -72,6 +73,7 @@ def test_a_wrong_setting_is_named(watched, setting):
 
 def test_without_the_extra_the_error_gives_the_command(sc, monkeypatch):
     monkeypatch.setitem(sys.modules, "fast_sugiyama", None)
+    require_extra.cache_clear()
     rdd = sc.range(1)
     for use in (lambda: sc.uiWebUrl, rdd.toSVG):
         with pytest.raises(UnsupportedError, match=r"pip install '\.\[ui\]'"):

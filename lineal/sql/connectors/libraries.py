@@ -1,9 +1,9 @@
-"""What the libraries of the table formats need: to be installed, and to be told of the store."""
+"""What the libraries of the table formats need to be told of a store."""
 
 import importlib
 import os
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lineal.io.options import Options
 from lineal.io.paths import absolute, scheme_of
@@ -18,17 +18,6 @@ _S3_SETTINGS = {
     "endpoint": "aws_endpoint_url",
     "endpoint.region": "aws_region",
 }
-
-
-def library(module: str, extra: str) -> Any:
-    try:
-        return importlib.import_module(module)
-    except ModuleNotFoundError as error:
-        if error.name != module.partition(".")[0]:
-            raise
-        raise UnsupportedOperationException(
-            f"This needs the {extra} extra. In lineal's checkout, run: pip install '.[{extra}]'"
-        ) from None
 
 
 class Place(NamedTuple):

@@ -6,7 +6,7 @@ from functools import partial
 
 from sqlglot import exp
 
-from lineal.sql.errors import UnsupportedOperationException
+from lineal.sql.errors import ParseException, UnsupportedOperationException
 from lineal.sql.limits import room_to_recurse
 from lineal.sql.parser import literals
 from lineal.sql.parser.commands import WORDS, parse_command
@@ -23,6 +23,9 @@ _LEADING = re.compile(
     r"(?is)(?:\s|--[^\n]*+|/\*.*?\*/)*+"
     rf"(explain|set|reset|{WORDS}|(?:create|drop)\s+(?:database|schema|namespace))\b(.*)"
 )
+_SECRET = re.compile(
+    r"(?is)\A(?=.*\b(?:options|jdbc)\b).*?(?:passw|pwd|secret|token|://[^\s/@:]*+:[^\s/@]*+@)"
+)
 _MODE = re.compile(r"(?is)\s*(extended|codegen|cost|formatted)?\b(.*)")
 _ZONE = re.compile(r"""(?i)time\s+zone\s+(['"])(.*)\1""")
 
@@ -30,6 +33,20 @@ _ZONE = re.compile(r"""(?i)time\s+zone\s+(['"])(.*)\1""")
 def parse_statement(
     text: str, parameters: Mapping[str, Syntax]
 ) -> parsed.Relation | commands.Command:
+    try:
+        return _parsed(text, parameters)
+    except (ParseException, UnsupportedOperationException) as error:
+        # Such errors quote the statement, and where its quotes are wrong no part of it is safe.
+        if not _SECRET.search(text):
+            raise
+        kind = type(error)
+    fault = (
+        "[PARSE_SYNTAX_ERROR] Syntax error" if kind is ParseException else "This is not supported"
+    )
+    raise kind(f"{fault}. The statement seems to hold a password: run it without one to see more")
+
+
+def _parsed(text: str, parameters: Mapping[str, Syntax]) -> parsed.Relation | commands.Command:
     with room_to_recurse():
         if found := _LEADING.match(text):
             return _by_first_word(found[1].lower(), found[2], parameters)

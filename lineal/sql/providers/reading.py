@@ -60,6 +60,7 @@ class ProvidedSource(Source):
         self, state: SessionState, name: str, options: Mapping[str, str], schema: StructType | None
     ) -> None:
         self._state, self._declared = state, schema
+        self.format, self.options = name, options
         self.provider = make_provider(state, name, options)
         self.name = f"BatchScan {self.provider.name()}"
         self.has_files = isinstance(self.provider, FilesDataSource)

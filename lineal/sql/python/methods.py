@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
+from lineal.extras import require_extra
 from lineal.sql import errors
 from lineal.sql.column import Column
 from lineal.sql.plans import parsed
@@ -15,7 +16,7 @@ from lineal.sql.plans.syntax import Syntax
 from lineal.sql.plans.types import is_orderable, type_named
 from lineal.sql.python.arrow import ArrowForm
 from lineal.sql.python.closure import Closure, name_of
-from lineal.sql.python.forms import pandas_form, require_pandas
+from lineal.sql.python.forms import pandas_form
 from lineal.sql.python.hints import Hints
 from lineal.sql.python.mappers import Mapper
 from lineal.types.datatypes import StructType
@@ -143,7 +144,7 @@ def _mapped(
 ) -> DataFrame:
     library = "pandas" if name.endswith("Pandas") else "arrow"
     if library == "pandas":
-        require_pandas()
+        require_extra("pandas")
     output = without_lengths(type_named(schema) if isinstance(schema, str) else schema)
     if not callable(func):
         raise errors.PySparkTypeError(f"[NOT_CALLABLE] `func` must be a function, not {func!r}")

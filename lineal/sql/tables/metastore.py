@@ -177,7 +177,7 @@ class Tables:
         )
 
     def inherited(self, table: Definition) -> bool:
-        """Whether another program made it, this one has not used it, and Spark would not know it."""
+        """Whether Spark would not know it: another program made it, and this has not used it."""
         known = self.store.plans.get(table.name)
         return table.managed and not self._hive and not (known and known[0] == table.id)
 

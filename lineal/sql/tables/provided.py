@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 
 from lineal.sql.datasource import TableDataSource
 from lineal.sql.errors import AnalysisException, UnsupportedOperationException
-from lineal.sql.plans.commands import TableSpec
+from lineal.sql.plans.commands import GLOBAL, TableSpec
+from lineal.sql.plans.logical import Scan
 from lineal.sql.providers.finding import in_directory, make_provider
+from lineal.sql.providers.reading import ProvidedSource
 from lineal.sql.providers.writing import save
-from lineal.sql.tables.definition import Definition, declared
+from lineal.sql.tables.definition import Definition, Name, declared
 from lineal.sql.tables.source import options_of, provided_source
 from lineal.types.datatypes import StructType
 
@@ -72,3 +74,13 @@ def write(
         raise UnsupportedOperationException(f"Buckets are not supported for {table.file_format}")
     keys = spec.partition_by if spec else ()
     save(rows, table.file_format, options_of(table) | dict(options), mode, keys)
+
+
+def behind_view(state: SessionState, name: Name) -> Definition | None:
+    """A temporary view that is just a data source can be written to, as a table of it can."""
+    plan = state.relation(name) if state.has_view(name) else None
+    if not (isinstance(plan, Scan) and isinstance(source := plan.source, ProvidedSource)):
+        return None
+    key = GLOBAL if name[1:] else "temporary", name[-1]
+    columns, options = source.schema, source.options
+    return Definition(key, "", False, columns, source.format, options, {}, (), None, None, {}, "")

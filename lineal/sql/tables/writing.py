@@ -58,7 +58,10 @@ def insert(
 ) -> None:
     """`partition` has the values that all rows share. An overwrite spares other partitions."""
     state = rows._state
-    table, settings = state.tables.get(name, "INSERT"), state.settings
+    table, settings = (
+        provided.behind_view(state, name) or state.tables.get(name, "INSERT"),
+        state.settings,
+    )
     keys = StructType(table.schema[each] for each in table.partition_by)
     named = _among([x for x, _ in partition], keys, state, "PARTITIONS_NOT_FOUND")
     fixed = {key: value for key, (_, value) in zip(named, partition) if value is not None}

@@ -5,10 +5,10 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
+from lineal import extras
 from lineal.errors import UnsupportedError
 from lineal.sql import functions as F
 from lineal.sql.errors import IllegalArgumentException, PySparkValueError, PythonException
-from lineal.sql.python import forms
 
 NAN = float("nan")
 
@@ -53,7 +53,8 @@ def test_to_arrow_says_what_can_be_null(spark):
 
 
 def test_a_missing_pandas_gives_the_install_command(spark, monkeypatch):
-    monkeypatch.setattr(forms, "find_spec", lambda name: None)
+    monkeypatch.setattr(extras, "find_spec", lambda name: None if name == "pandas" else name)
+    extras.require_extra.cache_clear()
     with pytest.raises(UnsupportedError, match=r"pip install '.\[pandas\]'"):
         spark.range(1).toPandas()
 

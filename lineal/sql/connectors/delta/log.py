@@ -10,10 +10,11 @@ from urllib.parse import unquote
 
 import pyarrow as pa
 
+from lineal.extras import library
 from lineal.io.paths import absolute, join
 from lineal.io.stores import FileInfo
 from lineal.sql.connectors.delta import features
-from lineal.sql.connectors.libraries import Place, library
+from lineal.sql.connectors.libraries import Place
 from lineal.sql.errors import AnalysisException, QueryExecutionException
 
 _COMMIT = re.compile(r"/(\d{20})\.json$")

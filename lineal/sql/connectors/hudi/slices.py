@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from lineal.extras import library
 from lineal.io.filters import Filter
 from lineal.io.formats.base import Columns, Partition, Reader, Run
 from lineal.io.formats.columnar import Projection
 from lineal.io.planning import Split
-from lineal.sql.connectors.libraries import Place, library
+from lineal.sql.connectors.libraries import Place
 from lineal.sql.errors import QueryExecutionException
 from lineal.types.arrow import cast_leaf
 from lineal.types.datatypes import StructType

@@ -5,7 +5,6 @@ connects when it is first used.
 """
 
 import copy
-import importlib
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -17,7 +16,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import pyarrow as pa
 
-from lineal.errors import LinealError, UnsupportedError
+from lineal.errors import LinealError
 from lineal.sql.connectors.jdbc.columns import Column
 from lineal.sql.connectors.jdbc.options import Options
 from lineal.sql.connectors.jdbc.values import Rounding
@@ -65,16 +64,6 @@ class TableName(NamedTuple):
 def unquoted(part: str) -> str:
     mark = part[:1]
     return part[1:-1].replace(mark * 2, mark) if mark in ('"', "`") else part
-
-
-def library(name: str) -> Any:
-    try:
-        return importlib.import_module(name)
-    except ImportError:
-        raise UnsupportedError(
-            f"This database needs {name.partition('.')[0]}, which is in the jdbc extra. "
-            "In lineal's checkout, run: pip install '.[jdbc]'"
-        ) from None
 
 
 def in_batches(

@@ -1,24 +1,23 @@
 """The names of the tables that jobs stage rows in, which tell when one has been abandoned."""
 
-import hashlib
 import os
 import re
 import secrets
-import socket
 import time
 from contextlib import suppress
 
 import psutil
 
 from lineal.errors import LinealError
+from lineal.io.owners import machine
 from lineal.sql.connectors.jdbc.database import Database, TableName
 
-_NAME = re.compile(r"lineal_stage_([\da-f]{10})_(\d{1,8})_(\d{10})_[\da-f]{8}(_new)?")
+_NAME = re.compile(r"lineal_stage_([\da-f]{8})_(\d{1,8})_(\d{10})_[\da-f]{8}(_new)?")
 _LONGEST_JOB = 7 * 86_400
 
 
 def new_stage(table: TableName) -> TableName:
-    owner = f"{_machine()}_{os.getpid()}"
+    owner = f"{machine()}_{os.getpid()}"
     return table.beside(f"lineal_stage_{owner}_{int(time.time())}_{secrets.token_hex(4)}")
 
 
@@ -37,14 +36,6 @@ def sweep(database: Database, table: TableName) -> None:
 def _is_abandoned(name: str) -> bool:
     if not (found := _NAME.fullmatch(name)):
         return False
-    if found[1] == _machine():
+    if found[1] == machine():
         return not psutil.pid_exists(int(found[2]))
     return time.time() - int(found[3]) > _LONGEST_JOB
-
-
-def _machine() -> str:
-    """The same for processes that can see each other's ids."""
-    parts = [socket.gethostname()]
-    with suppress(OSError), open("/proc/sys/kernel/random/boot_id") as boot:
-        parts += [boot.read(), os.readlink("/proc/self/ns/pid")]
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:10]

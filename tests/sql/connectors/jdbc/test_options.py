@@ -117,3 +117,18 @@ def test_a_missing_driver_names_the_extra(spark, monkeypatch, scheme, module):
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(UnsupportedError, match=r"pip install '\.\[jdbc\]'"):
         spark.read.jdbc(f"jdbc:{scheme}://127.0.0.1:{free_port()}/d", "t")
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "CREATE TABLE t USING jdbc OPTIONS (password 'hunter2') garbage",
+        "CREATE TEMPORARY VIEW v USING jdbc OPTIONS (password 'hunter2)",
+        "CREATE TEMPORARY VIEW v USING jdbc OPTIONS (url 'jdbc:mysql://me:hunter2@db' x y)",
+        "EXPLAIN CREATE TABLE t USING jdbc OPTIONS (password 'hunter2')",
+    ],
+)
+def test_a_statement_that_is_refused_does_not_repeat_its_password(spark, caplog, statement):
+    with pytest.raises(Exception, match="seems to hold a password") as caught:
+        spark.sql(statement)
+    assert "hunter2" not in f"{caught.value} {caught.value.__context__} {caplog.text}"

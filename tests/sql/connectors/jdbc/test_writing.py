@@ -285,3 +285,14 @@ def test_a_type_that_the_database_lacks_is_refused(db):
         db.write(db.spark.range(1).selectExpr("struct(id) AS s"))
     with pytest.raises(UnsupportedOperationException, match="interval"):
         db.write(db.spark.sql("SELECT interval 1 day AS span"))
+
+
+def test_a_temporary_view_of_a_table_takes_inserts(db, spark):
+    spark.range(1).write.jdbc(db.url, db.table, properties=db.account)
+    options = db.account | {"url": db.url, "dbtable": db.table}
+    listed = ", ".join(f"{key} {value!r}" for key, value in options.items())
+    spark.sql(f"CREATE TEMPORARY VIEW v USING jdbc OPTIONS ({listed})")
+    spark.sql("INSERT INTO v VALUES (5)")
+    assert sorted(spark.table("v").collect()) == [(0,), (5,)]
+    spark.sql("INSERT OVERWRITE v VALUES (7)")
+    assert spark.table("v").collect() == [(7,)]

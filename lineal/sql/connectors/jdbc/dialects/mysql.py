@@ -7,12 +7,12 @@ from typing import Any, ClassVar
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lineal.extras import library
 from lineal.sql.connectors.jdbc.columns import Column, Match, decimal_types
 from lineal.sql.connectors.jdbc.database import (
     RenamingDatabase,
     TableName,
     in_batches,
-    library,
     unquoted,
 )
 from lineal.sql.connectors.jdbc.dialects.tls import Check, Tls
@@ -94,7 +94,7 @@ class MySql(RenamingDatabase):
         options.allow(_IDLE)
 
     def connect(self) -> Any:
-        pymysql, tls = library("pymysql"), self._tls
+        pymysql, tls = library("pymysql", "jdbc"), self._tls
         secure = {"ssl": tls.context()} if isinstance(tls, Tls) else {"ssl_disabled": not tls}
         encoders = pymysql.converters.encoders  # and no decoders
         return pymysql.connect(
@@ -130,7 +130,7 @@ class MySql(RenamingDatabase):
         return super().column_type(field, table_options) + (" NULL" if field.nullable else "")
 
     def describe(self, select: str) -> list[Column]:
-        codes = vars(library("pymysql").constants.FIELD_TYPE)
+        codes = vars(library("pymysql", "jdbc").constants.FIELD_TYPE)
         names = {code: name for name, code in codes.items() if name.isupper() and name != "CHAR"}
         cursor = self.link.cursor()
         cursor.execute(f"{select} LIMIT 0")
@@ -183,7 +183,7 @@ class MySql(RenamingDatabase):
     def fetch(
         self, select: str, columns: Sequence[Column], rows: int
     ) -> Iterator[Sequence[pa.Array]]:
-        cursor = self.link.cursor(library("pymysql").cursors.SSCursor)
+        cursor = self.link.cursor(library("pymysql", "jdbc").cursors.SSCursor)
         cursor.execute(select)
         try:
             yield from in_batches(cursor, rows, lambda x: [pa.array(y, pa.binary()) for y in x])

@@ -9,9 +9,10 @@ from urllib.parse import quote, urlencode
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lineal.extras import library
 from lineal.sql.connectors.jdbc import tab_separated as tsv
 from lineal.sql.connectors.jdbc.columns import Column, Match, decimal_types
-from lineal.sql.connectors.jdbc.database import Database, TableName, library
+from lineal.sql.connectors.jdbc.database import Database, TableName
 from lineal.sql.connectors.jdbc.options import Options
 from lineal.sql.connectors.jdbc.values import converting, innermost
 from lineal.types import datatypes as t
@@ -94,7 +95,9 @@ class PostgreSql(Database):
         options.allow(_IDLE)
 
     def connect(self) -> Any:
-        return library("psycopg").connect(self._uri, autocommit=True, prepare_threshold=None)
+        return library("psycopg", "jdbc").connect(
+            self._uri, autocommit=True, prepare_threshold=None
+        )
 
     def settings(self, link: Any) -> list[str]:
         # PostgreSQL takes a bare offset to be west of Greenwich.
@@ -142,9 +145,9 @@ class PostgreSql(Database):
     def fetch(
         self, select: str, columns: Sequence[Column], rows: int
     ) -> Iterator[Sequence[pa.Array]]:
-        manager = library("adbc_driver_manager")
+        manager = library("adbc_driver_manager", "jdbc")
         enter = self.closing.enter_context
-        database = enter(library("adbc_driver_postgresql").connect(self._uri))
+        database = enter(library("adbc_driver_postgresql", "jdbc").connect(self._uri))
         statement = enter(manager.AdbcStatement(enter(manager.AdbcConnection(database))))
         for each in filter(None, [*self.settings(None), self.opening]):
             statement.set_sql_query(each)
