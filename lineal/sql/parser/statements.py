@@ -24,7 +24,7 @@ _LEADING = re.compile(
     rf"(explain|set|reset|{WORDS}|(?:create|drop)\s+(?:database|schema|namespace))\b(.*)"
 )
 _SECRET = re.compile(
-    r"(?is)\A(?=.*\b(?:options|jdbc)\b).*?(?:passw|pwd|secret|token|://[^\s/@:]*+:[^\s/@]*+@)"
+    r"(?is)\A(?=.*\b(?:options\s*\(|jdbc\b)).*?(?:passw|pwd|secret|token|://[^\s/@:]*+:[^\s/@]*+@)"
 )
 _MODE = re.compile(r"(?is)\s*(extended|codegen|cost|formatted)?\b(.*)")
 _ZONE = re.compile(r"""(?i)time\s+zone\s+(['"])(.*)\1""")
