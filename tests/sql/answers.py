@@ -13,6 +13,7 @@ import math
 import os
 import re
 import sys
+from datetime import UTC, datetime
 from pathlib import Path
 
 CASES = Path(__file__).with_name("cases")
@@ -98,6 +99,8 @@ def real_spark():
 def record(spark, name):
     for query, found in answers(spark.newSession(), name):
         found.pop("message", None)
+        if str(datetime.now(UTC).date()) in str(found):
+            sys.exit(f"This answer has today's date, and would be wrong tomorrow: {query}")
         yield {"query": query} | found
 
 
