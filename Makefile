@@ -7,8 +7,9 @@ BIN := $(VENV)/bin
 demo: $(VENV)/installed
 	$(BIN)/python examples/word_count.py
 
+# A file's tests share servers and clusters, so each file stays in one process.
 test: $(VENV)/with-test
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: $(VENV)/with-lint $(VENV)/with-test
 	$(BIN)/ruff check .
