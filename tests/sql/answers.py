@@ -99,13 +99,18 @@ def real_spark():
 def record(spark, name):
     for query, found in answers(spark.newSession(), name):
         found.pop("message", None)
-        if str(datetime.now(UTC).date()) in str(found):
-            sys.exit(f"This answer has today's date, and would be wrong tomorrow: {query}")
         yield {"query": query} | found
+
+
+def save(name, found):
+    lines = [json.dumps(each, ensure_ascii=False) + "\n" for each in found]
+    for line in lines:
+        if str(datetime.now(UTC).date()) in line:
+            sys.exit(f"This answer has today's date, and would be wrong tomorrow: {line}")
+    (CASES / f"{name}.jsonl").write_text("".join(lines))
 
 
 if __name__ == "__main__":
     session = real_spark()
     for each in sys.argv[1:]:
-        lines = [json.dumps(one, ensure_ascii=False) + "\n" for one in record(session, each)]
-        (CASES / f"{each}.jsonl").write_text("".join(lines))
+        save(each, record(session, each))

@@ -6,12 +6,9 @@
 """
 
 import datetime
-import json
 import re
 
-from tests.sql.answers import CASES, SETTINGS, plain, real_spark
-
-RECORDED = CASES / "calls.jsonl"
+from tests.sql.answers import CASES, SETTINGS, plain, real_spark, save
 
 
 def shown(value):
@@ -40,5 +37,4 @@ def outcomes(spark, package):
 
 
 if __name__ == "__main__":
-    found = outcomes(real_spark(), "pyspark.sql")
-    RECORDED.write_text("".join(json.dumps(each) + "\n" for each in found))
+    save("calls", outcomes(real_spark(), "pyspark.sql"))
