@@ -1,5 +1,6 @@
 """Looking at a running context from outside, and doing it harm."""
 
+import glob
 import os
 import signal
 import time
@@ -38,10 +39,16 @@ class Scratch:
         self._paths = [sc._engine.scratch, *(host.joined.scratch for host in hosts)]
 
     def glob(self, pattern):
-        return [found for path in self._paths for found in Path(path).glob(pattern)]
+        return [found for path in self._paths for found in matching(path, pattern)]
 
     def names(self):
         return sorted({path.name for path in self.glob("*")})
+
+
+def matching(directory, pattern):
+    """For a directory that is changing: `Path.glob` raises if a part of it goes during the walk."""
+    names = glob.glob(pattern, root_dir=directory, recursive=True, include_hidden=True)
+    return sorted(Path(directory, name) for name in names)
 
 
 def stored(sc, kind):

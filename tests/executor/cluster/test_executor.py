@@ -22,7 +22,7 @@ from lineal.errors import ClusterError, JobFailedError
 from lineal.masters import master_text
 from lineal.sql import SparkSession
 from tests.clusters import ROOT, Cluster
-from tests.observing import Scratch, Watcher, alive, eventually, first_time
+from tests.observing import Scratch, Watcher, alive, eventually, first_time, matching
 
 
 @pytest.fixture
@@ -215,6 +215,7 @@ def test_workers_come_and_go_during_a_job_and_get_what_was_shared(make_context, 
         sc.addFile(tmp_path / "tools", recursive=True)
         shutil.rmtree(tmp_path / "tools")
         table, first = sc.broadcast(list(range(10**6))), sc.range(1).map(machine).first()
+        [scratch] = matching(tmp_path, f"private/**/{first}")
 
         def work(n):
             while machine() == first and n > 1:
@@ -230,7 +231,7 @@ def test_workers_come_and_go_during_a_job_and_get_what_was_shared(make_context, 
             cluster.add_worker()
             client.retire_workers([old], close_workers=True)
             assert job.result(60) == [(0, 6 * 1_000_022)]
-        eventually(lambda: not list(tmp_path.glob(f"private/**/{first}")))
+        eventually(lambda: not scratch.exists())
         sc.stop()
 
 

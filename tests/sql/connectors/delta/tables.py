@@ -6,6 +6,8 @@ from pathlib import Path
 import deltalake
 import pyarrow as pa
 
+from tests.observing import matching
+
 
 def write(rows, path, mode="append", by=(), **options):
     rows.write.format("delta").mode(mode).partitionBy(*by).options(**options).save(str(path))
@@ -41,4 +43,4 @@ def add_version(path, *actions):
 
 
 def data_files(path):
-    return sorted(Path(path).rglob("part-*.parquet"))
+    return matching(path, "**/part-*.parquet")
