@@ -100,8 +100,9 @@ def sc(master_for):
 
 
 @pytest.fixture
-def spark(sc):
-    """A session with no views, settings or cached queries, on the shared context."""
+def spark(sc, tmp_path, monkeypatch):
+    """A session with no views, tables, settings or cached queries, on the shared context."""
+    monkeypatch.chdir(tmp_path)  # which holds the warehouse
     session = SparkSession(sc)
     yield session
     SparkSession._active = None

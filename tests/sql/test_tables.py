@@ -10,8 +10,7 @@ from lineal.sql import errors
 
 
 @pytest.fixture(autouse=True)
-def warehouse(tmp_path, monkeypatch, spark):
-    monkeypatch.chdir(tmp_path)
+def warehouse(tmp_path, spark):
     return tmp_path / "spark-warehouse"
 
 
