@@ -73,8 +73,13 @@ class Home:
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """It is left in TIME_WAIT, so a server may ask for it but nobody else is handed it."""
+    with (
+        socket.create_server(("127.0.0.1", 0)) as probe,
+        socket.create_connection(address := probe.getsockname()),
+    ):
+        probe.accept()[0].close()
+    return address[1]
 
 
 def _find(name):
@@ -119,6 +124,7 @@ def mariadb():
     with tempfile.TemporaryDirectory() as path:
         home = Home(path)
         common = ["--no-defaults", f"--datadir={path}/data", "--innodb-log-file-size=8M"]
+        common.append(f"--tmpdir={path}")  # it clears this as it starts, whoever else uses it
         home.run("mariadb-install-db", *common, "--skip-test-db")
         password = PASSWORD.replace("'", "''")
         start = home.file(
