@@ -150,8 +150,8 @@ class TaskScheduler:
             task = ShuffleMapTask(header, plan.instructions, stage.output.name, writer.key)
         else:
             task = ResultTask(header, plan.instructions)
+        self._notify(attempt, Status.RUNNING)  # first, so that its time covers all of the task
         self._emit(Launch(workers[0], task, plan.frozen, stage.job.job, stage.site))
-        self._notify(attempt, Status.RUNNING)
 
     def _disown(self, attempt: Attempt) -> None:
         if (owner := attempt.stage) is None:

@@ -6,7 +6,7 @@ import pytest
 
 from lineal.ui.diagnoses import diagnose, merged
 from lineal.ui.graphs import job_graph
-from tests.observing import delete, stored
+from tests.observing import delete, stored, worker_pids
 from tests.ui.looking import model_of
 
 
@@ -51,7 +51,7 @@ def test_recomputation_names_the_last_rdd_that_was_shared(watched, uses, cached,
 
 
 def test_fewer_partitions_than_cores(watched):
-    sc = watched()
+    worker_pids(sc := watched())  # a core counts once its worker has started
     sc.range(2, numSlices=2).foreach(lambda _: time.sleep(0.5))
     assert not found(sc, "parallelism")
     single = sc.range(1, numSlices=1)

@@ -2,8 +2,10 @@
 
 import gc
 import pickle
+import time
 import weakref
 
+from lineal.scheduler.commands import Status
 from lineal.ui import records as r
 from lineal.ui.charts import timeline
 from lineal.ui.model import Model
@@ -64,3 +66,12 @@ def test_watching_keeps_no_rdd_alive(watched):
     node = weakref.ref(rdd._node)
     del rdd
     eventually(lambda: gc.collect() >= 0 and node() is None and not model_of(sc).caches)
+
+
+def test_a_busy_driver_does_not_shorten_a_task(watched):
+    sc = watched()
+    sc._engine.loop.listeners.insert(
+        0, lambda notice: getattr(notice, "status", None) is Status.RUNNING and time.sleep(0.1)
+    )
+    sc.range(1, numSlices=1).foreach(lambda _: time.sleep(0.2))
+    assert model_of(sc).stages[0].totals["duration"] >= 200_000
