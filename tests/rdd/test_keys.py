@@ -9,11 +9,21 @@ from operator import add
 import pytest
 
 from lineal.errors import JobFailedError
-from tests.observing import kill_workers
+from tests.observing import kill_workers, worker_pids
 
 pytestmark = pytest.mark.on_both_executors
 
-SEPARATE = {"spark.python.use.daemon": "false"}  # forks share addresses, which hides faults
+
+@pytest.fixture
+def start_separate(make_context):
+    """Forks share addresses, which hides faults. So does one worker that runs a job alone."""
+
+    def start():
+        worker_pids(sc := make_context(conf={"spark.python.use.daemon": "false"}))
+        return sc
+
+    return start
+
 
 AWKWARD_KEYS = """
 import enum, sys, uuid, decimal, datetime, fractions, pathlib, re, typing
@@ -61,9 +71,9 @@ def test_keys_that_hash_by_address_give_one_row_each(run_script):
 
 
 @pytest.mark.parametrize("seed", ["", "random", "77"])
-def test_string_keys_meet_across_a_replaced_worker(make_context, monkeypatch, seed):
+def test_string_keys_meet_across_a_replaced_worker(start_separate, monkeypatch, seed):
     monkeypatch.setenv("PYTHONHASHSEED", seed)
-    sc = make_context(conf=SEPARATE)
+    sc = start_separate()
     words = sc.parallelize([(f"w{n}", n) for n in range(50)], 3)
     before = words.partitionBy(7)
     before.count()
@@ -81,8 +91,8 @@ def test_equal_keys_of_different_types_join(sc, partitions):
     assert Counter(joined) == Counter((key, ("l", "r")) for key in [*range(10), (1, None)])
 
 
-def test_nan_keys_always_reach_the_same_partition(make_context):
-    sc = make_context(conf=SEPARATE)
+def test_nan_keys_always_reach_the_same_partition(start_separate):
+    sc = start_separate()
     pairs = sc.range(20, numSlices=4).map(lambda n: (float("nan"), n)).partitionBy(5)
     assert pairs.glom().map(len).collect() == [20, 0, 0, 0, 0]
     assert all(map(math.isnan, pairs.keys().collect()))
@@ -116,9 +126,9 @@ def test_a_key_with_its_own_hash_works(sc):
     assert sc.range(100, numSlices=5).map(lambda n: Key(n % 10)).distinct().count() == 10
 
 
-def test_machines_agree_on_a_users_hash_or_refuse_it(make_context):
+def test_machines_agree_on_a_users_hash_or_refuse_it(start_separate):
     Key = own_hash(lambda key: (key.name, None))
-    keys = make_context(conf=SEPARATE).range(100, numSlices=20).map(lambda n: Key(n % 10))
+    keys = start_separate().range(100, numSlices=20).map(lambda n: Key(n % 10))
     if sys.version_info >= (3, 12):
         assert keys.distinct().count() == 10
     else:
@@ -126,16 +136,14 @@ def test_machines_agree_on_a_users_hash_or_refuse_it(make_context):
             keys.distinct().count()
 
 
-def test_a_librarys_hash_that_depends_on_an_address_is_refused(make_context):
-    keys = (
-        make_context(conf=SEPARATE).range(200, numSlices=50).map(lambda _: inspect.signature(abs))
-    )
+def test_a_librarys_hash_that_depends_on_an_address_is_refused(start_separate):
+    keys = start_separate().range(200, numSlices=50).map(lambda _: inspect.signature(abs))
     with pytest.raises(JobFailedError, match="disagree on the hash of keys of type Signature"):
         keys.distinct(8).count()
 
 
-def test_a_hash_that_depends_on_an_address_is_refused(make_context):
-    sc = make_context(conf=SEPARATE)
+def test_a_hash_that_depends_on_an_address_is_refused(start_separate):
+    sc = start_separate()
     Key = own_hash(lambda key: (type(key), key.name))
     keys = sc.range(1000, numSlices=200).map(lambda n: Key(n % 10))
     with pytest.raises(JobFailedError, match="disagree on the hash"):
