@@ -128,7 +128,6 @@ def _stop_running_context():
 @pytest.fixture(autouse=True)
 def _docstring_examples(request, doctest_namespace):
     if isinstance(request.node, pytest.DoctestItem):
-        request.getfixturevalue("monkeypatch").chdir(request.getfixturevalue("tmp_path"))
         doctest_namespace["sc"] = request.getfixturevalue("sc")
         doctest_namespace["spark"] = request.getfixturevalue("spark")
 

@@ -50,8 +50,7 @@ def check(spark, name):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_queries_give_sparks_answers(spark, name, tmp_path):
-    spark.conf.set("spark.sql.warehouse.dir", tmp_path)
+def test_queries_give_sparks_answers(spark, name):
     check(spark, name)
 
 
